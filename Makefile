@@ -1,0 +1,79 @@
+# Each target is an alias of a `fumehood` command. `make help` lists them.
+.DEFAULT_GOAL := help
+MAKEFLAGS += --no-print-directory
+
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+BIN := .venv/bin
+FUMEHOOD := $(BIN)/fumehood
+
+# These reach the command through the environment, so that quotes and `$` in them stay text.
+override Q := $(value Q)
+override ITEM := $(value ITEM)
+export Q ITEM KEY ASK_MODEL
+
+INSTALL_LOCKED := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes --no-deps -r
+LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate \
+	--no-emit-package litellm-enterprise pyproject.toml
+
+.PHONY: help install ocr up down ps logs mode run eval check ask connect keys kb seed shell tour report review \
+	test lint lock clean
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
+	@echo "  Variables: MODE= RUNTIME= ITEM= KEY= Q= ASK_MODEL= ARGS="
+
+install: $(FUMEHOOD) ## Install into .venv (the other targets do this when needed)
+ocr: .venv/.ocr ## Add OCR, for photos and scanned pages
+
+run: $(FUMEHOOD) ## Process input/items, or ARGS=FOLDER
+	@$(FUMEHOOD) run $${ITEM:+"--item=$$ITEM"} $${KEY:+"--key=$$KEY"} $(ARGS)
+ask: $(FUMEHOOD) ## Ask the model one question: Q="..."
+	@$(FUMEHOOD) ask $${ASK_MODEL:+"--model=$$ASK_MODEL"} $${KEY:+"--key=$$KEY"} $(ARGS) -- "$$Q"
+
+connect: ## Set up a real model
+eval: ## Score the output against eval/expectations.json
+review: ## Accept or correct flagged items
+report: ## Write report/index.html
+check: ## Prove the boundary on this machine
+tour: ## Take the ten-minute lesson
+up: ## Keep the services running
+down: ## Stop them
+ps: ## Show what is running
+logs: ## Show the services' logs
+mode: ## Say how much of the lab runs
+keys: ## Apply gateway/agents.yaml and show spend
+kb: ## Open psql on the memory
+seed: ## Empty the memory, after asking
+shell: ## Open a shell in the agent's box
+clean: ## Delete the lab's state and output, after asking
+connect eval review report check tour up down ps logs mode keys kb seed shell clean: $(FUMEHOOD)
+	@$(FUMEHOOD) $@ $(ARGS)
+
+test: .venv/.dev ## Run the tests
+	@$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check . && $(BIN)/ruff format --check . && $(BIN)/mypy && $(BIN)/lint-imports
+
+lock: | $(UV) ## Rewrite the lock files after a change to pyproject.toml
+	$(LOCK) -o requirements.lock
+	$(LOCK) --group dev -c requirements.lock -o requirements-dev.lock
+	$(LOCK) --extra ocr -c requirements.lock -o requirements-ocr.lock
+
+$(FUMEHOOD): requirements.lock pyproject.toml | $(UV)
+	@echo "Installing into .venv" >&2
+	@$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
+	@$(INSTALL_LOCKED) requirements.lock
+	@$(UV) pip install --quiet --python $(BIN)/python --no-deps --editable .
+	@touch $@
+
+.venv/.%: requirements-%.lock $(FUMEHOOD)
+	@$(INSTALL_LOCKED) $<
+	@touch $@
+
+.tools/bin/uv:
+	@echo "Fetching uv into .tools" >&2
+	@$(PYTHON) -m pip install --quiet --target .tools uv 2>/dev/null \
+		|| { $(PYTHON) -m venv .tools && .tools/bin/pip install --quiet uv; } \
+		|| { echo "Could not fetch uv. Install uv, or Python's venv module (apt install python3-venv)." >&2; exit 2; }

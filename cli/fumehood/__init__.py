@@ -1,0 +1,1 @@
+"""Run LLM agents over a folder of files that nobody trusts."""

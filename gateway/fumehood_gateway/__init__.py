@@ -1,0 +1,1 @@
+"""The LiteLLM proxy: models and tools behind virtual keys."""

@@ -1,0 +1,1 @@
+"""Postgres: queries and numbered migrations."""

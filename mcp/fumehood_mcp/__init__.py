@@ -1,0 +1,1 @@
+"""The sandboxed MCP server: the only code that parses a file format."""

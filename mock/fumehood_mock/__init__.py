@@ -1,0 +1,1 @@
+"""An offline, deterministic, OpenAI-compatible model."""
