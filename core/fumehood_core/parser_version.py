@@ -1,0 +1,41 @@
+"""Says which parsers the sandbox has, without importing one. Remembered results are keyed by this."""
+
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+
+REVISION = 1
+"""Raise this with any change to fumehood_mcp that gives some file another result."""
+
+_LIBRARIES = (
+    "chardet-",
+    "lxml-",
+    "olefile-",
+    "pi_heif-",
+    "pillow-",
+    "pypdfium2-",
+    "python_calamine-",
+    "selectolax-",
+    "striprtf-",
+)
+
+
+@cache
+def parser_version() -> str:
+    # The folders' names hold the versions; importlib.metadata takes fifty times as long to say so.
+    installed: set[str] = set()
+    for folder in sys.path:
+        with suppress(OSError):
+            installed.update(
+                name
+                for name in os.listdir(folder)
+                if name.endswith(".dist-info") and name.startswith(_LIBRARIES)
+            )
+    return f"{REVISION}-{hashlib.sha256(' '.join(sorted(installed)).encode()).hexdigest()[:8]}"
+
+
+def ocr_installed() -> bool:
+    return all(find_spec(package) for package in ("rapidocr", "onnxruntime"))
