@@ -1,5 +1,7 @@
 """The shape of `agent/pipeline.yaml`."""
 
+import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag
@@ -75,3 +77,21 @@ class Pipeline(Closed):
     exclude: list[str] = Field(DEFAULT_EXCLUDE, description="Patterns for names, or IDs, to leave out.")
     unpack: bool = Field(True, description="Make items of archives' members and mails' attachments.")
     limits: Limits = Limits()
+
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def fill_summary(template: str, result: Mapping[str, Any]) -> str:
+    """Replaces each `{name}`. Unlike `str.format`, it reaches no attribute and takes no format."""
+    return _PLACEHOLDER.sub(lambda found: spell_value(result.get(found[1])), template)
+
+
+def spell_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(spell_value(part) for part in value.values() if part is not None)
+    if isinstance(value, list):
+        return ", ".join(map(spell_value, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "unknown" if value is None else str(value)
