@@ -1,0 +1,103 @@
+"""Writes results.csv, results.jsonl and run.json, in order of ID, without holding the records in memory."""
+
+import csv
+import gzip
+import io
+import json
+import marshal
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import IO, Self
+
+from fumehood_core.output import CSV, JSONL, PAST_JSONL, SUMMARY, OutputFolder, run_path
+from fumehood_core.records import Record, RunSummary, Source, Status
+from fumehood_core.rows import Cell, Columns, rows_of
+
+# A spreadsheet may split on semicolons, tabs or line ends, whatever the quotes say, and start a cell there.
+_FORMULA_START = re.compile(r"""(?:\A|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
+_MAY_HOLD_FORMULA = re.compile(r"[=+\-@＝＋－＠]").search
+
+
+class Tables:
+    def __init__(self, declared_fields: Iterable[str] = ()) -> None:
+        self.statuses: Counter[Status] = Counter()
+        self.sources: Counter[Source] = Counter()
+        self._columns = Columns(declared_fields)
+        self._spool = sqlite3.connect("")  # a temporary file, gone when it is closed
+        self._spool.executescript(
+            "pragma journal_mode = off; create table records (id text primary key, status, sha256, line, rows)"
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._spool.close()
+
+    def add(self, record: Record, line: bytes) -> None:
+        """`line` is the record as JSON."""
+        self.statuses[record.status] += 1
+        if record.source:
+            self.sources[record.source] += 1
+        self.replace(record, line)
+
+    def replace(self, record: Record, line: bytes) -> None:
+        """For a record that was added, and keeps its status and source."""
+        rows = rows_of(record)
+        for _, cells, _ in rows:
+            self._columns.note(cells)
+        entry = (record.id, record.status, record.sha256, line, marshal.dumps(rows))
+        self._spool.execute("replace into records values (?, ?, ?, ?, ?)", entry)
+
+    def with_hashes(self, hashes: Iterable[str]) -> list[Record]:
+        query = "select line from records where sha256 in (select value from json_each(?))"
+        lines = self._spool.execute(query, [json.dumps(list(hashes))])
+        return [Record.model_validate_json(line) for (line,) in lines]
+
+    def write(self, output: OutputFolder, summary: RunSummary) -> None:
+        """The summary goes last, so that it never describes tables that are not there."""
+        past = summary.run_id
+        with output.replacing(JSONL) as file, output.replacing(run_path(past, PAST_JSONL)) as copy:
+            with gzip.GzipFile("", "wb", 1, copy, mtime=0) as packed:
+                for lines in self._lines():
+                    file.write(lines)
+                    packed.write(lines)
+        with output.replacing(CSV) as file:
+            self._write_csv(file)
+        totals = summary.model_dump_json(indent=2).encode()
+        output.write(run_path(past, SUMMARY), totals + b"\n")
+        with output.replacing(SUMMARY) as file:
+            file.write(totals.removesuffix(b"\n}") + b',\n  "items": [')
+            self._write_statuses(file)
+            file.write(b"\n  ]\n}\n")
+
+    def _lines(self) -> Iterator[bytes]:
+        cursor = self._spool.execute("select line from records order by id")
+        while some := cursor.fetchmany(256):
+            yield b"".join(line + b"\n" for (line,) in some)
+
+    def _write_statuses(self, file: IO[bytes]) -> None:
+        separator = b"\n    "
+        for (entry,) in self._spool.execute(
+            "select json_object('id', id, 'status', status) from records order by id"
+        ):
+            file.write(separator + entry.encode())
+            separator = b",\n    "
+
+    def _write_csv(self, file: IO[bytes]) -> None:
+        text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")  # Excel needs the mark to see UTF-8
+        writer = csv.writer(text)
+        writer.writerow(map(_inert, self._columns.header()))
+        fields = self._columns.fields()
+        for (rows,) in self._spool.execute("select rows from records order by id"):
+            for leading, cells, trailing in marshal.loads(rows):
+                writer.writerow(map(_inert, (*leading, *map(cells.get, fields), *trailing)))
+        text.detach()
+
+
+def _inert(cell: Cell) -> Cell:
+    if isinstance(cell, str) and _MAY_HOLD_FORMULA(cell):
+        return _FORMULA_START.sub("'", cell)
+    return cell
