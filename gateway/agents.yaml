@@ -1,0 +1,22 @@
+# Virtual keys: who may use which models and tools, and for how many USD. docs/keys.md lists every limit.
+# Each key's secret is generated into .env, under the name in `env`. `fumehood keys` shows the spend.
+keys:
+  pipeline:
+    env: AGENT_GATEWAY_KEY
+    models: [mock-model, mock-embed, external, openai, anthropic]
+    max_budget: 20
+    budget_duration: 1d
+
+  cli:
+    env: CLI_GATEWAY_KEY
+    models: [mock-model, mock-embed, external, openai, anthropic]
+    tools: []
+    max_budget: 5
+    budget_duration: 1d
+
+  # Runs out of money partway through the samples: try `fumehood run --key intern --refresh`.
+  intern:
+    env: INTERN_GATEWAY_KEY
+    models: [mock-model]
+    max_budget: 0.005
+    budget_duration: 1d
