@@ -46,6 +46,10 @@ class Lab:
     def report(self) -> Path:
         return self.workplace / "report"
 
+    @property
+    def expectations(self) -> Path:
+        return self.workplace / "eval" / "expectations.json"
+
     def file(self, relative: str) -> Path:
         """The lab's own copy, to read; or the built-in one, where it has none."""
         own = self.root / relative

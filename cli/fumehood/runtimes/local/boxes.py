@@ -1,0 +1,27 @@
+"""What a job in each zone may touch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fumehood.lab import Lab, templates
+from fumehood.runtimes.base import Mount, Zone
+from fumehood_core.confinement import Box, code_paths
+
+PACKAGES: dict[Zone, tuple[str, ...]] = {
+    "agent": ("fumehood_agent", "fumehood_kb"),
+    "grader": ("fumehood_eval",),
+    "sandbox": ("fumehood_mcp",),
+    "mock": ("fumehood_mock",),
+}
+
+
+def box_of(zone: Zone, lab: Lab, mounts: Sequence[Mount], sockets: Sequence[Path] = ()) -> Box:
+    hidden = [lab.env_file, lab.state]
+    if zone != "grader":
+        hidden += [lab.report, lab.expectations, templates() / "eval"]
+    return Box(
+        read=[*code_paths(*PACKAGES[zone]), *(mount.path for mount in mounts if not mount.writable)],
+        write=[mount.path for mount in mounts if mount.writable],
+        sockets=sockets,
+        hidden=hidden,
+    )
