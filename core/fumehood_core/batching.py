@@ -17,7 +17,10 @@ class Batcher(Generic[Request, Reply]):
         *,
         most: int = 256,
         lanes: int = 1,
+        rest: float = 0,
     ) -> None:
+        """After a batch of more than one, a lane rests for `rest` seconds while the next one fills."""
+        self._rest = rest
         self._send = send
         self._most = most
         self._free_lanes = lanes
@@ -52,5 +55,7 @@ class Batcher(Generic[Request, Reply]):
                     for _, future in batch:
                         if not future.done():
                             future.set_exception(error)
+                if self._rest and len(batch) > 1 and len(self._waiting) < self._most:
+                    await asyncio.sleep(self._rest)
         finally:
             self._free_lanes += 1

@@ -6,7 +6,7 @@ from fumehood_core.records import Correction, Doubt, Problem, Record
 
 
 def corrected(record: Record, correction: Correction, fields: Collection[str]) -> Record:
-    """`fields` are those that the pipeline asks of this item now; the correction may be older than they are."""
+    """`fields` are what the pipeline asks of this item now; the correction may be older than they are."""
     values = {name: value for name, value in correction.values.items() if name in fields}
     covers_all = len(values) == len(fields)
     if not values or (record.status in ("error", "skipped") and not covers_all):

@@ -11,6 +11,7 @@ class Limits(Closed):
     file_mib: int = Field(512, gt=0, description="The size of one file.")
     parse_seconds: float = Field(60, gt=0, description="Parsing one file; with OCR, one page.")
     parse_mib: int = Field(2048, gt=0, description="The memory of the process that parses one file.")
+    text_mib: int = Field(64, gt=0, description="The text extracted from one file.")
     image_megapixels: float = Field(200, gt=0, description="The size that an image may declare.")
     members: int = Field(10_000, gt=0, description="Members of one archive or mail, at all levels.")
     levels: int = Field(3, gt=0, description="Archives and mails inside one another.")

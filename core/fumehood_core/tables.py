@@ -27,7 +27,8 @@ class Tables:
         self._columns = Columns(declared_fields)
         self._spool = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._spool.executescript(
-            "pragma journal_mode = off; create table records (id text primary key, status, sha256, line, rows)"
+            "pragma journal_mode = off;"
+            "create table records (id text primary key, status, sha256, line, rows)"
         )
 
     def __enter__(self) -> Self:
@@ -59,11 +60,14 @@ class Tables:
     def write(self, output: OutputFolder, summary: RunSummary) -> None:
         """The summary goes last, so that it never describes tables that are not there."""
         past = summary.run_id
-        with output.replacing(JSONL) as file, output.replacing(run_path(past, PAST_JSONL)) as copy:
-            with gzip.GzipFile("", "wb", 1, copy, mtime=0) as packed:
-                for lines in self._lines():
-                    file.write(lines)
-                    packed.write(lines)
+        with (
+            output.replacing(JSONL) as file,
+            output.replacing(run_path(past, PAST_JSONL)) as copy,
+            gzip.GzipFile("", "wb", 1, copy, mtime=0) as packed,
+        ):
+            for lines in self._lines():
+                file.write(lines)
+                packed.write(lines)
         with output.replacing(CSV) as file:
             self._write_csv(file)
         totals = summary.model_dump_json(indent=2).encode()
