@@ -99,10 +99,13 @@ class Folder:
                 elif deep:
                     waiting.append(prefix + name)
 
+    def scan(self, relative: str) -> "os._ScandirIterator[str]":
+        return os.scandir(self._folder(relative))
+
     def entries(self, relative: str) -> list[tuple[str, bool]]:
         """Each regular file and folder, and whether it is a folder."""
         try:
-            with os.scandir(self._folder(relative)) as entries:
+            with self.scan(relative) as entries:
                 return [
                     (entry.name, is_folder)
                     for entry in entries

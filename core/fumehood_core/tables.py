@@ -27,8 +27,7 @@ class Tables:
         self._columns = Columns(declared_fields)
         self._spool = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._spool.executescript(
-            "pragma journal_mode = off;"
-            "create table records (id text primary key, status, sha256, line, rows)"
+            "pragma journal_mode = off;create table records (id text primary key, status, sha256, line, rows)"
         )
 
     def __enter__(self) -> Self:

@@ -1,0 +1,46 @@
+"""Reads a plan from standard input and carries it out. See `fumehood_core.plan`."""
+
+import asyncio
+import gc
+import os
+import resource
+import signal
+import sys
+
+import uvloop
+
+from fumehood_agent import job
+from fumehood_agent.events import send
+from fumehood_agent.failures import reason_to_stop
+from fumehood_core.plan import Plan, Stopped
+
+
+async def carry_out(plan: Plan) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def on_input() -> None:
+        if not os.read(0, 4096):
+            loop.remove_reader(0)
+            stop.set()
+
+    loop.add_reader(0, on_input)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stop.set)
+    await (job.dry_run if plan.dry_run else job.run)(plan, stop)
+
+
+def main() -> int:
+    plan = Plan.model_validate_json(sys.stdin.buffer.readline())
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    gc.set_threshold(50_000)  # the default keeps looking through the items in flight
+    try:
+        uvloop.run(carry_out(plan))
+    except Exception as error:
+        send(Stopped(message=reason_to_stop(error)))
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main())  # everything is written; unloading LangChain would only take time

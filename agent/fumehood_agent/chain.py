@@ -1,0 +1,109 @@
+"""The specialists that an item passes through, and the one outcome that their answers make."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from fumehood_core.kinds import Kind
+from fumehood_core.pipeline import Reader
+from fumehood_core.plan import Assignment, Plan
+from fumehood_core.records import Answer, Correction
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    assignment: Assignment
+    answer: Answer
+    remembered: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    steps: tuple[Step, ...]
+    next: Assignment | None
+    """The specialist whose answer is still missing."""
+    known: Mapping[str, Answer] = field(repr=False)
+    correction: Correction | None
+
+    @property
+    def fields(self) -> list[str]:
+        """The top-level keys that its readers fill."""
+        return [name for step in self.steps for name in result_keys(step.assignment)]
+
+    def as_remembered(self) -> "Chain":
+        """For another file with the same bytes."""
+        return replace(self, steps=tuple(replace(step, remembered=True) for step in self.steps))
+
+    def answer(self) -> Answer:
+        answers = [step.answer for step in self.steps]
+        if len(answers) == 1:
+            return answers[0]
+        last = answers[-1]
+        # A later specialist's value replaces an earlier one of the same name, with its evidence and doubts.
+        owner = {name: answer for answer in answers for name in answer.result or {}}
+
+        def stands(path: str | None, answer: Answer) -> bool:
+            return path is None or owner.get(path.partition(".")[0], answer) is answer
+
+        doubts = [doubt for answer in answers for doubt in answer.doubts if stands(doubt.field, answer)]
+        doubted = next((answer for answer in answers if set(answer.doubts) & set(doubts)), last)
+        verdict = last if last.status == "error" else doubted
+        return Answer(
+            status=verdict.status,
+            error=verdict.error,
+            result={name: (answer.result or {})[name] for name, answer in owner.items()},
+            evidence={
+                path: found
+                for answer in answers
+                for path, found in answer.evidence.items()
+                if stands(path, answer)
+            },
+            summary=last.summary,
+            doubts=doubts,
+            hidden_text=next((answer.hidden_text for answer in answers if answer.hidden_text), []),
+            transcript=[turn for answer in answers for turn in answer.transcript],
+            trace_id=last.trace_id,
+        )
+
+
+class Routes:
+    def __init__(self, plan: Plan) -> None:
+        self._assignments = plan.assignments
+        self._first = {kind: each for each in plan.assignments.values() for kind in each.specialist.kinds}
+
+    def start(self, kind: Kind, known: Mapping[str, Answer], correction: Correction | None) -> Chain:
+        """Follows the route for as long as `known`, by recipe, has the answers."""
+        return self._follow((), self._first.get(kind), known, correction)
+
+    def extend(self, chain: Chain, step: Step) -> Chain:
+        following = self._after(step, chain.correction)
+        return self._follow((*chain.steps, step), following, chain.known, chain.correction)
+
+    def _follow(
+        self,
+        steps: tuple[Step, ...],
+        assignment: Assignment | None,
+        known: Mapping[str, Answer],
+        correction: Correction | None,
+    ) -> Chain:
+        while assignment and (answer := known.get(assignment.recipe)):
+            steps = (*steps, Step(assignment, answer, remembered=True))
+            assignment = self._after(steps[-1], correction)
+        return Chain(steps, assignment, known, correction)
+
+    def _after(self, step: Step, correction: Correction | None) -> Assignment | None:
+        specialist = step.assignment.specialist
+        if step.answer.status == "error":
+            return None
+        name = specialist.then
+        if isinstance(specialist, Reader) and specialist.route:
+            values: dict[str, Any] = (step.answer.result or {}) | (correction.values if correction else {})
+            name = specialist.route.to.get(str(values.get(specialist.route.field)), name)
+        return self._assignments[name] if name else None
+
+
+def result_keys(assignment: Assignment) -> list[str]:
+    specialist = assignment.specialist
+    if not isinstance(specialist, Reader):
+        return []
+    return ["rows"] if specialist.many else list(specialist.fields)

@@ -1,0 +1,102 @@
+"""The LangGraph graph that an unknown item goes through: route, specialist, remember, and round again.
+
+Its state holds references, never bytes.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+
+from fumehood_agent import reader
+from fumehood_agent.chain import Chain, Routes, Step
+from fumehood_agent.desk import Desk
+from fumehood_agent.failures import caught
+from fumehood_agent.items import problem_of
+from fumehood_agent.parsing import Parsing
+from fumehood_agent.services import Services
+from fumehood_core.errors import ItemError
+from fumehood_core.pipeline import Reader
+from fumehood_core.plan import Assignment
+from fumehood_core.records import Answer
+
+if TYPE_CHECKING:
+    from langgraph.graph.state import CompiledStateGraph
+
+Work = Callable[[Desk], Awaitable[Answer]]
+
+
+class Journey(TypedDict):
+    parsing: Parsing
+    chain: Chain
+
+
+class Graph:
+    """One node for each specialist in the pipeline."""
+
+    def __init__(self, routes: Routes, services: Services) -> None:
+        self._routes = routes
+        self._services = services
+        self._graph = self._build()
+
+    async def finish(self, parsing: Parsing, chain: Chain) -> Chain:
+        limit = len(self._services.plan.assignments) + 2
+        journey = await self._graph.ainvoke({"parsing": parsing, "chain": chain}, {"recursion_limit": limit})
+        finished: Chain = journey["chain"]
+        return finished
+
+    def _build(self) -> "CompiledStateGraph[Any]":
+        assignments = self._services.plan.assignments
+        # Numbered, because a specialist's name may be one that LangGraph reserves.
+        nodes = {name: f"specialist-{number}" for number, name in enumerate(assignments)}
+
+        async def route(journey: Journey) -> str:
+            following = journey["chain"].next
+            return nodes[following.name] if following else END
+
+        graph = StateGraph(Journey)
+        graph.add_conditional_edges(START, route)
+        for name, assignment in assignments.items():
+            graph.add_node(nodes[name], self._node(assignment))
+            specialist = assignment.specialist
+            if specialist.then or (isinstance(specialist, Reader) and specialist.route):
+                graph.add_conditional_edges(nodes[name], route)
+        return graph.compile()
+
+    def _node(self, assignment: Assignment) -> Any:
+        work = _work_of(assignment)
+        services, tracer = self._services, self._services.tracer
+
+        async def consult(journey: Journey) -> dict[str, Chain]:
+            desk, worth_keeping = Desk(assignment, journey["parsing"], services), True
+            with tracer.span(assignment.name, "agent", recipe=assignment.recipe) as span:
+                try:
+                    with caught():
+                        answer = await work(desk)
+                except ItemError as error:
+                    answer = Answer(status="error", error=problem_of(error), transcript=desk.transcript)
+                    span.error, worth_keeping = error.code, error.lasting
+            answer = answer.model_copy(update={"usage": desk.usage, "trace_id": tracer.trace_id})
+            if worth_keeping:
+                with tracer.span("remember"):
+                    await services.memory.remember(
+                        desk.parsing.item.sha256, assignment.recipe, assignment.name, answer
+                    )
+            return {
+                "chain": self._routes.extend(journey["chain"], Step(assignment, answer, remembered=False))
+            }
+
+        return consult
+
+
+def _work_of(assignment: Assignment) -> Work:
+    specialist = assignment.specialist
+    if not isinstance(specialist, Reader):
+        from fumehood_agent.blind import BlindAgent  # a pipeline of readers does without LangChain's agents
+
+        return BlindAgent(specialist).answer
+
+    async def read(desk: Desk) -> Answer:
+        return await reader.read(specialist, await desk.parsing.extracted(assignment.key), desk)
+
+    return read

@@ -1,0 +1,117 @@
+"""One run, from the plan to the last event."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from typing import Any
+
+from fumehood_agent.chain import Routes
+from fumehood_agent.dry_run import DryRun
+from fumehood_agent.events import Ticker, send
+from fumehood_agent.failures import reason_to_stop
+from fumehood_agent.intake import Intake
+from fumehood_agent.listing import Listing
+from fumehood_agent.results import Results
+from fumehood_agent.run import Run
+from fumehood_agent.selection import Selection
+from fumehood_agent.services import Services
+from fumehood_agent.tracing import Tracer
+from fumehood_core.folders import Folder
+from fumehood_core.output import TRACE, OutputFolder, run_path
+from fumehood_core.pipeline import Blind
+from fumehood_core.plan import Done, Plan, Stopped
+from fumehood_core.records import RunSummary, SpecialistUsed
+from fumehood_core.spans import Span
+
+
+async def dry_run(plan: Plan, stop: asyncio.Event) -> None:
+    async with AsyncExitStack() as closing:
+        services = Services(plan, Tracer([]), closing)
+        ticker, selection = Ticker(lambda: 0), Selection(plan)
+        counting = DryRun(services, ticker)
+        intake = Intake(services, Routes(plan), selection, counting, ticker)
+        if await _completes(
+            intake.take_all(Listing(plan, closing.enter_context(Folder(plan.input)))), ticker, stop
+        ):
+            selection.require_all_matched()
+            send(counting.estimate())
+
+
+async def run(plan: Plan, stop: asyncio.Event) -> None:
+    started, clock = datetime.now(UTC), time.monotonic()
+    with Folder(plan.input) as source, OutputFolder(plan.output) as output:
+        listing, selection, routes, results = (
+            Listing(plan, source),
+            Selection(plan),
+            Routes(plan),
+            Results(plan, output),
+        )
+        async with AsyncExitStack() as closing:
+            tracer = Tracer([] if plan.trace == "off" else [_saving(plan, output, closing)])
+            services = Services(plan, tracer, closing)
+            ticker = Ticker(lambda: services.spent.cost_usd)
+            work = Run(services, routes, selection, results, ticker)
+            with tracer.span("run", root=True, run_id=plan.run_id) as span:
+                complete = await _completes(
+                    Intake(services, routes, selection, work, ticker).take_all(listing), ticker, stop
+                )
+                span.attributes |= {"items": ticker.listed, **services.spent.model_dump()}
+        results.settle(complete=complete)
+        summary = RunSummary(
+            run_id=plan.run_id,
+            started=started,
+            seconds=round(time.monotonic() - clock, 3),
+            input=plan.input_label,
+            complete=complete,
+            mock=any(assignment.mock for assignment in plan.assignments.values()),
+            specialists=_specialists(plan),
+            total=results.tables.statuses.total(),
+            statuses=results.tables.statuses,
+            sources=results.tables.sources,
+            usage=services.spent,
+            saved_usd=round(work.saved_usd, 9),
+            remaining=selection.remaining,
+            excluded=listing.excluded,
+        )
+        if complete or ticker.listed:
+            results.finish(summary)
+            send(Done(summary=summary, failed=work.failed))
+        if complete:
+            selection.require_all_matched()
+
+
+async def _completes(taking: Coroutine[Any, Any, None], ticker: Ticker, stop: asyncio.Event) -> bool:
+    """False if it was stopped, by the host or by a fault that no item can get past."""
+    work = asyncio.create_task(taking)
+    tasks = [work, asyncio.create_task(stop.wait()), asyncio.create_task(ticker.keep_reporting())]
+    await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
+    ticker.report()
+    if not work.cancelled() and (error := work.exception()):
+        send(Stopped(message=reason_to_stop(error)))
+    return not work.cancelled() and not work.exception()
+
+
+def _saving(plan: Plan, output: OutputFolder, closing: AsyncExitStack) -> Callable[[Span], None]:
+    file = closing.enter_context(output.create(run_path(plan.run_id, TRACE)))
+
+    def save(span: Span) -> None:
+        file.write(span.model_dump_json().encode() + b"\n")
+
+    return save
+
+
+def _specialists(plan: Plan) -> dict[str, SpecialistUsed]:
+    return {
+        name: SpecialistUsed(
+            type=each.specialist.type,
+            tools=each.specialist.tools if isinstance(each.specialist, Blind) else [],
+            model=each.model,
+            recipe=each.recipe,
+        )
+        for name, each in plan.assignments.items()
+    }

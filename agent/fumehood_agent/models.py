@@ -1,0 +1,147 @@
+"""Model calls through the gateway: made once however many items ask, paced, and retried within bounds."""
+
+import asyncio
+import hashlib
+import json
+import random
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import aiohttp
+
+from fumehood_agent.pacing import Pace
+from fumehood_agent.replies import Completion, Refusal, completion_of, refusal_of, usage_of
+from fumehood_core import wiring
+from fumehood_core.addresses import open_session
+from fumehood_core.errors import ItemError, PromptTooLong, SetupError
+from fumehood_core.plan import Assignment, Plan
+from fumehood_core.records import Usage
+
+Charge = Callable[[Usage], None]
+
+REPLIES_KEPT = 2048
+OUTAGE_PAUSES = (0.5, 1, 2)
+LAB_PATIENCE_SECONDS = 45
+"""For our own gateway or its ledger to come back."""
+RATE_LIMIT_PATIENCE_SECONDS = 180
+RATE_LIMIT_ATTEMPTS = 20
+
+_WRONG_SETUP = ("invalid_key", "model_not_allowed", "provider_auth", "model_not_found", "insufficient_quota")
+_OUT_OF_MONEY = ("budget_exceeded", "run_budget_exceeded")
+
+
+class Models:
+    def __init__(self, plan: Plan, gateway: str) -> None:
+        self._session = open_session(gateway)
+        self._seconds = plan.limits.model_seconds
+        self._headers = {"Content-Type": "application/json", wiring.RUN_HEADER: plan.run_id}
+        if plan.budget_usd is not None:
+            self._headers[wiring.RUN_BUDGET_HEADER] = repr(plan.budget_usd)
+        self._paces: dict[tuple[str, str], Pace] = defaultdict(lambda: Pace(plan.concurrency))
+        self._calls: OrderedDict[bytes, asyncio.Task[Completion]] = OrderedDict()
+        self._unaffordable: dict[str, tuple[int, Refusal]] = {}
+
+    async def complete(self, assignment: Assignment, request: dict[str, Any], charge: Charge) -> Completion:
+        """Of those who make the same request, the first is charged."""
+        specialist = assignment.specialist
+        request = {"model": assignment.model, "max_tokens": specialist.max_tokens, **request}
+        if specialist.temperature is not None:
+            request["temperature"] = specialist.temperature
+        body = json.dumps(request).encode()
+        digest = hashlib.sha256(assignment.key_name.encode() + body).digest()
+        call = self._calls.get(digest)
+        if call is None or (call.done() and call.exception()):
+            call = self._calls[digest] = asyncio.create_task(self._call(assignment, body, charge))
+        self._calls.move_to_end(digest)
+        if len(self._calls) > REPLIES_KEPT and next(iter(self._calls.values())).done():
+            self._calls.popitem(last=False)
+        return await asyncio.shield(call)
+
+    async def close(self) -> None:
+        for call in self._calls.values():
+            call.cancel()
+        await asyncio.gather(*self._calls.values(), return_exceptions=True)
+        await self._session.close()
+
+    async def _call(self, assignment: Assignment, body: bytes, charge: Charge) -> Completion:
+        pace = self._paces[assignment.key_name, assignment.model]
+        pauses = iter(OUTAGE_PAUSES)
+        lab_down_since = None
+        refusals = 0
+        while True:
+            async with pace.turn():
+                outcome = self._known_refusal(assignment, body) or await self._post(
+                    assignment, body, charge, pace
+                )
+            if isinstance(outcome, Completion):
+                return outcome
+            if outcome.status == 0 or outcome.type == "ledger_unavailable":
+                lab_down_since = lab_down_since or time.monotonic()
+                if time.monotonic() - lab_down_since > LAB_PATIENCE_SECONDS:
+                    raise SetupError(f"{outcome.message} See `fumehood logs`, then run again.")
+                await asyncio.sleep(random.uniform(0.5, 1))
+            elif outcome.status == 429 and outcome.type not in _WRONG_SETUP:
+                refusals += 1
+                if pace.refused_for > RATE_LIMIT_PATIENCE_SECONDS:
+                    raise SetupError(
+                        f"{assignment.model} stays rate limited. Run again later: {outcome.message}"
+                    )
+                if refusals > RATE_LIMIT_ATTEMPTS:  # others get through, so it is this request
+                    raise _failure(assignment, outcome)
+            elif (outcome.status >= 500 or outcome.status == 408) and (pause := next(pauses, None)):
+                await asyncio.sleep(min(max(outcome.retry_after or 0, pause * random.uniform(1, 1.5)), 60))
+            else:
+                raise _failure(assignment, outcome)
+
+    def _known_refusal(self, assignment: Assignment, body: bytes) -> Refusal | None:
+        """Calls stop once the money has run out. A smaller request may still fit, so that one is sent."""
+        smallest, refusal = self._unaffordable.get(assignment.name, (0, None))
+        return refusal if len(body) >= smallest else None
+
+    async def _post(
+        self, assignment: Assignment, body: bytes, charge: Charge, pace: Pace
+    ) -> Completion | Refusal:
+        headers = {**self._headers, "Authorization": f"Bearer {assignment.key}"}
+        sent_at = time.monotonic()
+        try:
+            async with (
+                asyncio.timeout(self._seconds),
+                self._session.post("/v1/chat/completions", data=body, headers=headers) as response,
+            ):
+                data = await response.read()
+        except TimeoutError as error:
+            pace.pushed_back(sent_at)
+            raise ItemError(
+                "model_timeout",
+                f"{assignment.model} gave no whole reply in {self._seconds:g} s. "
+                "Run again, or raise limits.model_seconds in the pipeline.",
+            ) from error
+        except aiohttp.ClientError as error:
+            return Refusal(0, "", f"The gateway is not answering ({type(error).__name__}).")
+        cost_usd = float(response.headers.get(wiring.COST_HEADER, 0))
+        if response.status == 200:
+            pace.answered(time.monotonic() - sent_at)
+            reply = json.loads(data)
+            charge(usage_of(reply, cost_usd))
+            return completion_of(reply)
+        if cost_usd:
+            charge(usage_of(None, cost_usd))
+        refusal = refusal_of(response.status, response.headers, data)
+        if refusal.type in _OUT_OF_MONEY:
+            self._unaffordable[assignment.name] = (len(body), refusal)
+        elif refusal.status == 429:
+            pace.pushed_back(sent_at, max(refusal.retry_after or min(1 + pace.refused_for / 2, 20), 0.05))
+        return refusal
+
+
+def _failure(assignment: Assignment, refusal: Refusal) -> Exception:
+    if refusal.type in _WRONG_SETUP:
+        return SetupError(f"The model {assignment.model} cannot be used: {refusal.message}")
+    if refusal.type in _OUT_OF_MONEY:
+        return ItemError(refusal.type, refusal.message)
+    if refusal.type == "context_window_exceeded" or refusal.status == 413:
+        return PromptTooLong(f"The request is too long for {assignment.model}: {refusal.message}")
+    code = "model_unavailable" if refusal.status >= 500 else "model_rejected"
+    return ItemError(code, f"{assignment.model} answered {refusal.status}: {refusal.message}")

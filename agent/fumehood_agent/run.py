@@ -1,0 +1,146 @@
+"""The back of an item's journey: consult the specialists where the memory has no answer, and write the record."""
+
+import asyncio
+from collections import OrderedDict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from fumehood_agent.chain import Chain, Routes
+from fumehood_agent.events import Ticker, send
+from fumehood_agent.failures import caught
+from fumehood_agent.items import Item
+from fumehood_agent.parsing import Parsing
+from fumehood_agent.results import Results
+from fumehood_agent.selection import Selection
+from fumehood_agent.services import Services
+from fumehood_core.corrections import corrected
+from fumehood_core.errors import ItemError
+from fumehood_core.kinds import KINDS_WITH_TEXT
+from fumehood_core.plan import Notice
+from fumehood_core.records import NO_USAGE, Problem, Record
+
+if TYPE_CHECKING:
+    from fumehood_agent.graph import Graph
+
+JOURNEYS_KEPT = 2048
+"""Enough to cover the gap between an item's recall and its twin's answer reaching the memory."""
+
+_OF_THE_PATH = ("file_changed", "unreadable")
+
+
+class Run:
+    def __init__(
+        self, services: Services, routes: Routes, selection: Selection, results: Results, ticker: Ticker
+    ) -> None:
+        self.failed = 0
+        self.saved_usd = 0.0
+        self._services = services
+        self._plan = services.plan
+        self._routes = routes
+        self._selection = selection
+        self._results = results
+        self._ticker = ticker
+        self._journeys: OrderedDict[str, asyncio.Future[Chain]] = OrderedDict()
+
+    def was_listed_before(self, item_id: str) -> bool:
+        return self._results.has_record(item_id)
+
+    def conclude(self, record: Record) -> None:
+        if (first := self._results.duplicate_of(record.id, record.sha256)) != record.duplicate_of:
+            record = record.model_copy(update={"duplicate_of": first})
+        self._results.save(record)
+        self._ticker.finish(record)
+        self.failed += record.status == "error" and self._selection.names(record.id)
+
+    def conclude_at_once(self, item: Item, chain: Chain) -> bool:
+        if self._wants_text(item) or self._wants_thumbnail(item):
+            return False
+        self.conclude(self._record(item, chain))
+        return True
+
+    def put_off(self, item: Item, reason: Problem) -> None:
+        """The row keeps what an earlier run said of the same bytes."""
+        before = self._results.output.record(item.id)
+        if before and before.sha256 == item.sha256 and before.status in ("ok", "review"):
+            self.conclude(self._results.carried_over(before))
+        else:
+            self.conclude(item.record("skipped", error=reason))
+
+    async def work(self, item: Item, chain: Chain) -> None:
+        self._results.first_id(item.id, item.sha256)
+        parsing = Parsing(item, self._services)
+        if chain.next:
+            chain = await self._finish_once(parsing, chain)
+        if self._wants_text(item):
+            self._results.save_text(item.id, await self._text(parsing))
+        if self._wants_thumbnail(item):
+            self._results.save_thumbnail(item.sha256, await parsing.recall_thumbnail())
+        self.conclude(self._record(item, chain))
+
+    async def _finish_once(self, parsing: Parsing, chain: Chain) -> Chain:
+        """Files with the same bytes share one journey."""
+        item = parsing.item
+        while twin := self._journeys.get(item.sha256):
+            shared = await asyncio.shield(twin)
+            error = shared.steps[-1].answer.error
+            if not error or error.code not in _OF_THE_PATH:
+                return shared.as_remembered()
+            if self._journeys.get(item.sha256) is twin:
+                del self._journeys[item.sha256]
+        journey = self._journeys[item.sha256] = asyncio.get_running_loop().create_future()
+        if len(self._journeys) > JOURNEYS_KEPT:
+            self._journeys.pop(next(sha256 for sha256, kept in self._journeys.items() if kept.done()), None)
+        with self._services.tracer.span(
+            "item", root=True, id=item.id, kind=item.kind, sha256=item.sha256
+        ) as span:
+            chain = await self._graph.finish(parsing, chain)
+            last = chain.steps[-1].answer
+            span.attributes["status"] = chain.answer().status
+            span.error = last.error.code if last.error and last.status == "error" else None
+        journey.set_result(chain)
+        return chain
+
+    @cached_property
+    def _graph(self) -> "Graph":
+        self._services.wake()
+        from fumehood_agent.graph import Graph  # seconds of imports, which a remembered run is spared
+
+        return Graph(self._routes, self._services)
+
+    def _record(self, item: Item, chain: Chain) -> Record:
+        duplicate_of = self._results.duplicate_of(item.id, item.sha256)
+        if not chain.steps:
+            message = f"No specialist in the pipeline takes the kind {item.kind}."
+            return item.record(
+                "skipped", duplicate_of=duplicate_of, error=Problem(code="no_specialist", message=message)
+            )
+        usage, source = NO_USAGE, "memory"
+        for step in chain.steps:
+            if step.remembered:
+                self.saved_usd += step.answer.usage.cost_usd
+            else:
+                usage, source = usage + step.answer.usage, "specialist"
+        answer, last = chain.answer(), chain.steps[-1].assignment
+        record = item.record(
+            **vars(answer) | {"usage": usage},
+            duplicate_of=duplicate_of,
+            source=None if answer.status == "error" else source,
+            specialist=last.name,
+            model=last.model,
+            recipe=last.recipe,
+        )
+        return corrected(record, chain.correction, chain.fields) if chain.correction else record
+
+    def _wants_text(self, item: Item) -> bool:
+        return self._plan.keep_text and item.kind in KINDS_WITH_TEXT
+
+    def _wants_thumbnail(self, item: Item) -> bool:
+        return item.kind in ("image", "pdf") and not self._results.has_thumbnail(item.sha256)
+
+    async def _text(self, parsing: Parsing) -> str | None:
+        try:
+            with caught():
+                return (await parsing.extracted(self._plan.key)).text
+        except ItemError as error:
+            send(Notice(message=f"No text was kept for {parsing.item.id}: {error.message}"))
+            return None
