@@ -26,15 +26,14 @@ CREATE TABLE spend.reservations (
     key text NOT NULL,
     run text,
     amount bigint NOT NULL,
-    gateway integer NOT NULL  -- a gateway holds this advisory lock for as long as it lives
+    gateway text NOT NULL,  -- the application_name of the connection that made it
+    login name NOT NULL DEFAULT session_user
 );
 
 -- Those that may still be refunded. The rest were left by a crash, and stay charged.
 CREATE VIEW spend.open_reservations AS
 SELECT * FROM spend.reservations
-WHERE gateway::oid IN (
-    SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND classid = 7001 AND objsubid = 2 AND granted
-);
+WHERE (gateway, login) IN (SELECT application_name, usename FROM pg_stat_activity);
 
 CREATE VIEW spend.balances AS
 SELECT name, secret_hash IS NULL AS revoked, budget,
@@ -45,7 +44,9 @@ FROM spend.keys,
 LATERAL (SELECT coalesce(sum(amount), 0)::bigint AS reserved FROM spend.open_reservations WHERE key = name) AS held;
 
 -- One writer at a time: batches touch several rows, in any order.
-CREATE FUNCTION spend.take_turn() RETURNS void LANGUAGE sql AS 'SELECT pg_advisory_xact_lock(7002, 0)';
+-- This is a row, and not an advisory lock, because any login can take one of those.
+CREATE TABLE spend.turn AS SELECT true AS taken;
+CREATE FUNCTION spend.take_turn() RETURNS void LANGUAGE plpgsql AS 'BEGIN PERFORM FROM spend.turn FOR UPDATE; END';
 
 -- Calls in flight move into the new period.
 CREATE FUNCTION spend.start_period(key_name text, start timestamptz) RETURNS void LANGUAGE sql AS $$
@@ -74,14 +75,12 @@ END $$;
 
 -- Answers [verdict, money left]. `wait` means that refunds to come may make room.
 CREATE FUNCTION spend.reserve(
-    holder integer, reservation text, key_name text, key_revision integer, wanted bigint,
-    run_id text, run_budget bigint
+    reservation text, key_name text, key_revision integer, wanted bigint, run_id text, run_budget bigint
 ) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     payer spend.keys;
     key_room bigint;
     run_room bigint;
-    must_wait boolean;
 BEGIN
     SELECT * INTO payer FROM spend.keys WHERE name = key_name AND revision = key_revision;
     IF NOT FOUND THEN
@@ -98,8 +97,7 @@ BEGIN
         SELECT least(budget, run_budget) - charged INTO run_room FROM spend.runs WHERE id = run_id;
     END IF;
 
-    must_wait := wanted > 0 AND wanted > least(key_room, run_room);
-    IF must_wait THEN
+    IF wanted > 0 AND wanted > least(key_room, run_room) THEN
         SELECT key_room + coalesce(sum(amount) FILTER (WHERE key = key_name), 0),
                run_room + coalesce(sum(amount) FILTER (WHERE run = run_id), 0)
         INTO key_room, run_room FROM spend.open_reservations;
@@ -109,7 +107,8 @@ BEGIN
         );
     END IF;
 
-    INSERT INTO spend.reservations VALUES (reservation, key_name, run_id, wanted, holder);
+    INSERT INTO spend.reservations
+    VALUES (reservation, key_name, run_id, wanted, current_setting('application_name'));
     UPDATE spend.keys SET charged = charged + wanted WHERE name = key_name;
     IF run_id IS NOT NULL THEN
         UPDATE spend.runs SET charged = charged + wanted WHERE id = run_id;
@@ -118,14 +117,14 @@ BEGIN
 END $$;
 
 -- A gateway's whole batch, in one round trip and one commit. This is its only way to write.
-CREATE FUNCTION spend.exchange(holder integer, settlements jsonb, claims jsonb) RETURNS jsonb
+CREATE FUNCTION spend.exchange(settlements jsonb, claims jsonb) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM spend.take_turn();
     PERFORM spend.settle(key, value::bigint) FROM jsonb_each(settlements);
     RETURN (
         SELECT coalesce(jsonb_agg(spend.reserve(
-            holder, claim ->> 0, claim ->> 1, (claim -> 2)::integer, (claim -> 3)::bigint,
+            claim ->> 0, claim ->> 1, (claim -> 2)::integer, (claim -> 3)::bigint,
             claim ->> 4, (claim ->> 5)::bigint
         )), '[]')
         FROM jsonb_array_elements(claims) AS claim
