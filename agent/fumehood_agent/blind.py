@@ -1,4 +1,4 @@
-"""A blind specialist: a LangChain agent that is told the kind, and sees only the numbers that its tools return."""
+"""A blind specialist: a LangChain agent that is told the kind, and sees only numbers from its tools."""
 
 import json
 from contextvars import ContextVar

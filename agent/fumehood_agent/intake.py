@@ -109,7 +109,7 @@ class Intake:
                 if members and level >= self._plan.limits.levels:
                     raise ItemError(
                         "too_deep",
-                        f"This holds files more than {level} levels down. Raise limits.levels in the pipeline.",
+                        f"This holds files more than {level} levels down. Raise limits.levels.",
                     )
             except ItemError as error:
                 self._handler.conclude(item.record("error", error=problem_of(error)))

@@ -44,8 +44,8 @@ class Item:
 
     @asynccontextmanager
     async def content(self) -> AsyncIterator[Content]:
-        async with self.locate() as place:
-            yield Content(*place, *self.fingerprint)
+        async with self.locate() as (descriptor, offset):
+            yield Content(descriptor, offset, *self.fingerprint)
 
     def record(self, status: Status, **outcome: object) -> Record:
         size, sha256, kind, media_type = self.fingerprint

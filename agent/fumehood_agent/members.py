@@ -1,4 +1,4 @@
-"""Turns an archive's members and a mail's attachments into items. Their IDs are numbers, never their names."""
+"""Turns an archive's members and a mail's attachments into items. Their IDs are numbers, never names."""
 
 import asyncio
 import tempfile

@@ -1,9 +1,9 @@
-"""The back of an item's journey: consult the specialists where the memory has no answer, and write the record."""
+"""The back of an item's journey: consult the specialists that memory can't answer for, write the record."""
 
 import asyncio
 from collections import OrderedDict
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fumehood_agent.chain import Chain, Routes
 from fumehood_agent.events import Ticker, send
@@ -89,7 +89,7 @@ class Run:
                 del self._journeys[item.sha256]
         journey = self._journeys[item.sha256] = asyncio.get_running_loop().create_future()
         if len(self._journeys) > JOURNEYS_KEPT:
-            self._journeys.pop(next(sha256 for sha256, kept in self._journeys.items() if kept.done()), None)
+            self._journeys.pop(next((old for old, kept in self._journeys.items() if kept.done()), ""), None)
         with self._services.tracer.span(
             "item", root=True, id=item.id, kind=item.kind, sha256=item.sha256
         ) as span:
@@ -121,8 +121,9 @@ class Run:
             else:
                 usage, source = usage + step.answer.usage, "specialist"
         answer, last = chain.answer(), chain.steps[-1].assignment
+        outcome: dict[str, Any] = vars(answer) | {"usage": usage}
         record = item.record(
-            **vars(answer) | {"usage": usage},
+            **outcome,
             duplicate_of=duplicate_of,
             source=None if answer.status == "error" else source,
             specialist=last.name,

@@ -26,6 +26,7 @@ def corrected(record: Record, correction: Correction, fields: Collection[str]) -
         "doubts": doubts,
         "error": first_problem(doubts),
         "correction": correction,
+        "overruled": {name: result.get(name) for name in values if name in differing} | record.overruled,
     }
     return record.model_copy(update=changes)
 

@@ -112,6 +112,8 @@ class Record(Closed):
     doubts: list[Doubt] = []
     hidden_text: list[HiddenText] = []
     correction: Correction | None = None
+    overruled: dict[str, Any] = {}
+    """The model's own values, where the correction replaced them."""
     usage: Usage = NO_USAGE
     transcript: list[Turn] = []
     trace_id: str | None = None
