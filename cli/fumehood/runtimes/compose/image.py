@@ -1,0 +1,60 @@
+"""Builds the zones' image. Its tag is a digest of what goes in, so a change of code is never missed."""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from fumehood.runtimes.compose.docker import docker
+from fumehood.settings import Settings
+from fumehood_core.errors import SetupError
+from fumehood_core.parser_version import ocr_installed
+
+ZONES = ("agent", "core", "eval", "gateway", "kb", "mcp", "mock")
+
+
+def ensure_image(settings: Settings) -> str:
+    lock = "requirements-ocr.lock" if ocr_installed() else "requirements.lock"
+    options = [f"--build-arg=LOCK={lock}"]
+    if base := settings.get("BASE_IMAGE"):
+        options.append(f"--build-arg=BASE_IMAGE={base}")
+    files = {name: settings.lab.file(name).read_bytes() for name in ("Dockerfile", lock)} | _code()
+    tag = f"fumehood:{hashlib.sha256(repr((options, files)).encode()).hexdigest()[:16]}"
+    if not docker("images", "--quiet", tag):
+        if network := settings.get("BUILD_NETWORK"):
+            options.append(f"--network={network}")
+        _build(tag, files, options, settings.lab.state_folder("logs") / "build.log")
+    return tag
+
+
+def _code() -> dict[str, bytes]:
+    """The installed packages, laid out as in a checkout, so that a wheel builds the same image."""
+    files = {}
+    for zone in ZONES:
+        package = find_spec(f"fumehood_{zone}")
+        assert package and package.origin
+        folder = Path(package.origin).parent
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and path.parent.name != "__pycache__":
+                files[f"{zone}/{path.relative_to(folder.parent).as_posix()}"] = path.read_bytes()
+    return files
+
+
+def _build(tag: str, files: dict[str, bytes], options: list[str], log: Path) -> None:
+    print(f"Building the image. The first build takes some minutes; {log} follows it.", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as context, log.open("wb") as sink:
+        for name, content in files.items():
+            path = Path(context, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(0o644)  # the layer cache compares modes too
+        command = ["docker", "build", "--force-rm", "--tag", tag, *options, context]
+        failed = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink).returncode
+    if failed:
+        ending = "\n".join(log.read_text(errors="replace").splitlines()[-12:])
+        raise SetupError(
+            f"The image did not build:\n{ending}\nWithout a registry, set BASE_IMAGE to a Debian image "
+            "that you have. If the build cannot reach its packages, try BUILD_NETWORK=host."
+        )
