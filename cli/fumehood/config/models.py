@@ -74,6 +74,8 @@ class Models:
             {key: value for key, value in entry["litellm_params"].items() if not _NOT_IDENTITY.search(key)}
             for entry in [*self._usable(name), *(e for e in ready if e["model_name"] in fallbacks)]
         ]
+        if self.is_mock(name):
+            shapes.append({"obeys": self.settings.get("MOCK_OBEY")})
         return re.sub(r"://[^/@\"]*@", "://", json.dumps(shapes, sort_keys=True))
 
     def is_mock(self, name: str) -> bool:

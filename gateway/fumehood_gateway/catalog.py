@@ -1,0 +1,128 @@
+"""The models that the gateway serves, and what a call to each can cost."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import litellm
+
+from fumehood_gateway.bodies import Body, most_prompt_tokens
+from fumehood_gateway.config import Config
+from fumehood_gateway.quirks import Quirks
+from fumehood_gateway.refusals import Refusal
+from fumehood_kb.keys import Rights, to_nanos
+
+DEFAULT_MAX_TOKENS = 4096
+TOKENS_PER_IMAGE = 20_000
+TOKENS_PER_IMAGE_4O_MINI = 50_000  # it counts 2,833, and 5,667 for each of up to eight tiles
+
+
+class Deployment:
+    """One entry of config.yaml. Raises LookupError if it has no price."""
+
+    def __init__(self, entry: dict[str, Any]) -> None:
+        self.params: dict[str, Any] = entry["litellm_params"]
+        info = entry["model_info"]
+        self.id: str = info["id"]
+        caps = [self.params.pop(name, None) for name in ("max_tokens", "max_completion_tokens")]
+        self.default_max_tokens = int(caps[0] or caps[1] or DEFAULT_MAX_TOKENS)
+        self.model, self.provider, _, _ = litellm.get_llm_provider(self.params["model"])
+        self._listed_as: str = info.get("base_model") or self.model
+        self._own_price = "input_cost_per_token" in info
+        self._info = {**self._listed(), **info}
+        self.input_price: float = self._info["input_cost_per_token"]
+        self.output_price: float = self._info["output_cost_per_token"]
+        self.most_output_tokens: int | None = self._info.get("max_output_tokens")
+        self.cost({"prompt_tokens": 1})  # makes LiteLLM's lazy imports now, before the proxy's thread starts
+
+    def _listed(self) -> dict[str, Any]:
+        try:
+            info = litellm.get_model_info(self._listed_as, self.provider)
+        except Exception:  # LiteLLM raises a bare Exception for a model that it does not list
+            return {}
+        # The table's own entry, because `get_model_info` turns an unknown price into 0.
+        return dict(litellm.model_cost.get(info["key"], {}))
+
+    def cost(self, usage: dict[str, Any]) -> int:
+        prompt = usage["prompt_tokens"]
+        # Some providers count reasoning in the total only.
+        completion = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - prompt)
+        if self._own_price:
+            return to_nanos(prompt * self.input_price + completion * self.output_price)
+        counted = litellm.Usage(**{**usage, "completion_tokens": completion})
+        costs = litellm.cost_per_token(
+            self._listed_as, prompt, completion, custom_llm_provider=self.provider, usage_object=counted
+        )
+        return to_nanos(sum(costs))
+
+    def worst_case(self, body: Body) -> int:
+        per_image = TOKENS_PER_IMAGE_4O_MINI if "4o-mini" in self._listed_as else TOKENS_PER_IMAGE
+        prompt, completion = most_prompt_tokens(body, per_image), body.get("max_tokens", 0)
+        cost = self.cost({"prompt_tokens": prompt, "completion_tokens": completion})
+        cache_write = 0 if self._own_price else self._info.get("cache_creation_input_token_cost") or 0
+        return cost + to_nanos(prompt * max(cache_write - self.input_price, 0))
+
+
+@dataclass
+class Model:
+    name: str
+    deployments: list[Deployment]
+    """Its own entries, then those of its fallbacks."""
+    quirks: Quirks = field(default_factory=Quirks)
+
+    def worst_case(self, body: Body) -> int:
+        return max(deployment.worst_case(body) for deployment in self.deployments)
+
+    def hide_secrets(self, text: str) -> str:
+        """Some providers quote the key that they refuse."""
+        for deployment in self.deployments:
+            if len(secret := str(deployment.params.get("api_key", ""))) >= 8:
+                text = text.replace(secret, "[hidden]")
+        return text
+
+
+class Catalog:
+    def __init__(self, config: Config) -> None:
+        self._left_out = dict(config.left_out)
+        self.entries: list[dict[str, Any]] = []
+        own: dict[str, list[Deployment]] = {}
+        for entry in config.model_list:
+            if deployment := self._deploy(entry):
+                self.entries.append(entry)
+                own.setdefault(entry["model_name"], []).append(deployment)
+        self.fallbacks = {
+            name: [other for rule in config.fallbacks for other in rule.get(name, []) if other in own]
+            for name in own
+        }
+        self._models = {
+            name: Model(name, [each for group in (name, *others) for each in own[group]])
+            for name, others in self.fallbacks.items()
+        }
+
+    def _deploy(self, entry: dict[str, Any]) -> Deployment | None:
+        name = entry["model_name"]
+        try:
+            return Deployment(entry)
+        except LookupError:
+            fix = "Its price is unknown: add `model_info: {input_price: ..., output_price: ...}`"
+        except litellm.BadRequestError:
+            fix = "LiteLLM does not know its provider: write `model: PROVIDER/NAME`"
+        if name == "external":
+            self._left_out[name] = "Set EXTERNAL_INPUT_PRICE and EXTERNAL_OUTPUT_PRICE: its price is unknown."
+        else:
+            self._left_out[name] = f"The model {name!r} is not set up. {fix} in gateway/config.yaml."
+        return None
+
+    def find(self, name: str, rights: Rights) -> Model:
+        target = rights.aliases.get(name, name)
+        if target not in rights.models:
+            allowed = ", ".join(self.open_to(rights)) or "none"
+            message = f"This key may not use the model {name[:100]!r}. It may use: {allowed}."
+            raise Refusal(403, "model_not_allowed", message)
+        if target not in self._models:
+            message = self._left_out.get(target, f"gateway/config.yaml has no model {target!r}.")
+            raise Refusal(404, "model_not_found", message)
+        return self._models[target]
+
+    def open_to(self, rights: Rights) -> dict[str, Model]:
+        targets = {name: name for name in rights.models} | rights.aliases
+        return {name: self._models[target] for name, target in targets.items() if target in self._models}

@@ -1,0 +1,43 @@
+"""What the host tells the gateway."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fumehood_core import wiring
+
+
+@dataclass(frozen=True, repr=False)
+class Config:
+    model_list: list[dict[str, Any]]
+    left_out: dict[str, str]
+    """For each model that is not set up, what to do about it."""
+    fallbacks: list[dict[str, list[str]]]
+    environment_variables: dict[str, str]
+    ledger_url: str
+    master_key: str
+    sandbox_url: str | None
+    sandbox_token: str | None
+    langfuse_url: str | None
+    langfuse_keys: tuple[str, str]
+
+
+def load_config(environment: Mapping[str, str]) -> Config:
+    resolved = json.loads(environment[wiring.GATEWAY_CONFIG])
+    for number, entry in enumerate(resolved["model_list"]):
+        entry["model_info"]["id"] = f"entry-{number}"  # the proxy says by this which entry answered
+        if entry["litellm_params"].get("api_base") == f"os.environ/{wiring.MOCK_URL}":
+            entry["litellm_params"]["api_base"] = f"{environment[wiring.MOCK_URL]}/v1"
+    return Config(
+        **resolved,
+        ledger_url=environment[wiring.LEDGER_URL],
+        master_key=environment["GATEWAY_MASTER_KEY"],
+        sandbox_url=environment.get(wiring.SANDBOX_URL),
+        sandbox_token=environment.get(wiring.SANDBOX_TOKEN),
+        langfuse_url=environment.get("LANGFUSE_BASE_URL"),
+        langfuse_keys=(
+            environment.get("LANGFUSE_PUBLIC_KEY", ""),
+            environment.get("LANGFUSE_SECRET_KEY", ""),
+        ),
+    )
