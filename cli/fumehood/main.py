@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import signal
 from typing import Any
 
 import click
@@ -46,3 +47,4 @@ class Verbs(click.Group):
 @click.version_option(package_name="fumehood", prog_name="fumehood")
 def main() -> None:
     """Run LLM agents over a folder of files that nobody trusts."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C

@@ -30,6 +30,12 @@ class Settings:
         """An empty value counts as unset."""
         return self._overrides.get(name) or self._saved.get(name.upper()) or None
 
+    def is_on(self, name: str) -> bool:
+        words = dict.fromkeys(("true", "yes", "on", "1"), "on") | dict.fromkeys(
+            ("false", "no", "off", "0"), "off"
+        )
+        return self._choice(name, words, "off") == "on"
+
     def starting_with(self, prefix: str) -> dict[str, str]:
         names = sorted(name for name in {*self._saved, *self._overrides} if name.startswith(prefix))
         return {name: value for name in names if (value := self.get(name))}

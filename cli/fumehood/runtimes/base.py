@@ -1,7 +1,7 @@
 """What the commands ask of a runtime."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
@@ -76,3 +76,10 @@ class Runtime(Protocol):
 
     def erase(self) -> None:
         """Stops everything, and deletes whatever this runtime keeps outside the lab's state folder."""
+
+
+def wait_in_background(process: Popen[bytes]) -> int:
+    """Ctrl-C is for the program that has the terminal."""
+    while True:
+        with suppress(KeyboardInterrupt):
+            return process.wait()

@@ -8,10 +8,10 @@ import subprocess
 import time
 from typing import TypedDict
 
+from fumehood.logfile import LogFile
 from fumehood.runtimes.local.launch import tethered
 from fumehood_core.wiring import LISTEN
 
-LOG_BYTES = 5 << 20
 SETTLED_SECONDS = 60
 STOP_SECONDS = 10
 CANNOT_RUN = 2
@@ -29,7 +29,7 @@ class Spec(TypedDict):
 
 class Service:
     def __init__(self, log_path: str, sockets: list[socket.socket]) -> None:
-        self.log_path = log_path
+        self._log = LogFile(log_path)
         self.sockets = sockets
         self.spec: Spec | None = None
         self.process: subprocess.Popen[bytes] | None = None
@@ -37,7 +37,6 @@ class Service:
         """Its last words, once it is no use starting it again."""
         self._strikes = 0
         self._started = 0.0
-        self._log_start = 0
 
     def start(self) -> None:
         if self.process or self.failure or not self.spec:
@@ -46,10 +45,8 @@ class Service:
         listen = {LISTEN: ",".join(f"fd:{number}" for number in descriptors)}
         # Only Postgres tidies up when orphaned; nobody would be left to insist with the others.
         death_signal = self.spec["stop_signal"] if self.spec["data_folder"] else signal.SIGKILL
-        with open(self.log_path, "ab") as log:
-            if log.tell() > LOG_BYTES:
-                log.truncate(0)
-            self._log_start, self._started = log.seek(0, os.SEEK_END), time.monotonic()
+        self._started = time.monotonic()
+        with self._log.open() as log:
             self.process = subprocess.Popen(
                 tethered(self.spec["argv"], death_signal, self.spec["data_folder"]),
                 env=self.spec["env"] | listen,
@@ -69,7 +66,7 @@ class Service:
         if code not in (-signal.SIGKILL, -signal.SIGTERM):
             self._strikes += 1
         if code == CANNOT_RUN or (code and self._strikes > 1):
-            self.failure = self._last_words() or f"It ended with status {code}."
+            self.failure = self._log.last_words() or f"It ended with status {code}."
         return True
 
     def forgive(self) -> None:
@@ -90,11 +87,6 @@ class Service:
             self.process.kill()
             self.process.wait()
         self.process = None
-
-    def _last_words(self) -> str:
-        with open(self.log_path, "rb") as log:
-            log.seek(max(self._log_start, log.seek(0, os.SEEK_END) - 2000))
-            return "\n".join(log.read().decode(errors="replace").splitlines()[-8:])
 
 
 def kill_orphans(spared: set[int]) -> None:

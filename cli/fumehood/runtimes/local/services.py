@@ -6,14 +6,14 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from fumehood.runtimes import zones
-from fumehood.runtimes.base import Mount, Zone
+from fumehood.runtimes.base import Mount, Zone, wait_in_background
 from fumehood.runtimes.local.binaries import find_binaries
 from fumehood.runtimes.local.boxes import box_of
 from fumehood.runtimes.local.control import Control, base_environment, join, python
@@ -86,7 +86,7 @@ class LocalServices:
             environment |= {mount.name.upper(): str(mount.path) for mount in mounts}
             box = replace(box, may_run_programs=True)
             with start_confined(argv, box, environment, cwd=mounts[0].path) as process:
-                return _wait_in_background(process)
+                return wait_in_background(process)
 
     def psql(self, arguments: Sequence[str]) -> int:
         from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -94,7 +94,7 @@ class LocalServices:
         login: dict[str, Any] = conninfo_to_dict(self.admin_url)
         secret = {"PGPASSWORD": login.pop("password")} if "password" in login else {}  # not for `ps` to show
         argv = [str(find_binaries() / "psql"), "--dbname", make_conninfo(**login), *arguments]
-        return _wait_in_background(subprocess.Popen(argv, env=os.environ | secret))
+        return wait_in_background(subprocess.Popen(argv, env=os.environ | secret))
 
     @contextmanager
     def _box(self, zone: Zone, mounts: Sequence[Mount]) -> Iterator[tuple[Box, dict[str, str]]]:
@@ -145,10 +145,3 @@ class LocalServices:
         """A command sees only that the gateway hung up; the supervisor knows why."""
         if isinstance(error, Exception):
             self.control.raise_failure()
-
-
-def _wait_in_background(process: subprocess.Popen[bytes]) -> int:
-    """Ctrl-C is for the program that has the terminal."""
-    while True:
-        with suppress(KeyboardInterrupt):
-            return process.wait()

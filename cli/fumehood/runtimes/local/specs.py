@@ -17,18 +17,22 @@ def server_specs(settings: Settings, urls: Mapping[str, str], ledger_url: str) -
         settings, mock=urls["mock"], sandbox=urls["sandbox"], ledger_url=ledger_url
     )
     parsers = f"{parser_version()} {ocr_installed()}"
-    sandbox = _spec("fumehood_mcp", zones.sandbox_environment(settings), version=parsers)
+    sandbox = _spec(["fumehood_mcp"], zones.sandbox_environment(settings), version=parsers)
     return {
         # The gateway alone has something to finish: its ledger.
-        "gateway": _spec("fumehood_gateway", told | _route_out(settings), stop_signal=signal.SIGTERM),
+        "gateway": _spec(["fumehood_gateway"], told | _route_out(settings), stop_signal=signal.SIGTERM),
         "sandbox": sandbox if settings.mode_includes("agent") else None,
-        "mock": _spec("fumehood.runtimes.local.confined_mock", zones.mock_environment(settings)),
+        "mock": _spec(
+            ["fumehood_core.confinement.boxed_server", "fumehood_mock"], zones.mock_environment(settings)
+        ),
     }
 
 
-def _spec(module: str, told: dict[str, str], stop_signal: int = signal.SIGKILL, version: str = "") -> Spec:
+def _spec(
+    module: list[str], told: dict[str, str], stop_signal: int = signal.SIGKILL, version: str = ""
+) -> Spec:
     return Spec(
-        argv=python("-m", module),
+        argv=python("-m", *module),
         env=base_environment() | told,
         stop_signal=stop_signal,
         data_folder="",

@@ -1,0 +1,59 @@
+"""`fumehood run`."""
+
+from typing import Any
+
+import click
+
+
+@click.command()
+@click.argument("input", required=False)
+@click.option("--output", metavar="DIR", help="Where the records go.  [default: output]")
+@click.option("--pipeline", metavar="FILE", help="The specialists.  [default: agent/pipeline.yaml]")
+@click.option("--extract", metavar="FIELDS", help='Read these fields: "vendor, total:number, date:date".')
+@click.option("--model", metavar="NAME", help="A model of gateway/config.yaml.  [default: AGENT_MODEL]")
+@click.option("--key", metavar="NAME", help="A key of gateway/agents.yaml.  [default: pipeline]")
+@click.option("--item", "items", metavar="ID", multiple=True, help="Only this file or subfolder. Repeatable.")
+@click.option("--limit", type=int, metavar="N", help="Pay for at most N new items.")
+@click.option("--budget", type=float, metavar="USD", help="Spend at most this much.")
+@click.option("--concurrency", type=int, metavar="N", help="Model calls at once.  [default: adapts]")
+@click.option("--keep-text", is_flag=True, help="Save the extracted text in the output.")
+@click.option("--dry-run", is_flag=True, help="Count the new items and estimate their cost.")
+@click.option("--refresh", is_flag=True, help="Ignore the memory.")
+@click.pass_context
+def command(context: click.Context, /, **flags: Any) -> None:
+    """Process a folder: a record for every file.
+
+    INPUT is the lab's input/items unless given.
+    """
+    from contextlib import closing
+
+    from fumehood.main import INTERRUPTED
+    from fumehood.running.agent import run_agent
+    from fumehood.running.progress import Display
+    from fumehood.running.request import Request
+    from fumehood.settings import load_settings
+    from fumehood_core.errors import SetupError
+    from fumehood_core.terminal import inert
+
+    with closing(Display()) as display, run_agent(load_settings(), Request(**flags), display.show) as outcome:
+        from fumehood.running.summary import MOCK_WARNING, summary_lines
+
+        display.close()
+        lines = []
+        if outcome.estimate:
+            from fumehood.running.estimate import estimate_lines
+
+            lines = estimate_lines(outcome.plan, outcome.estimate, outcome.services.gateway_address)
+        elif outcome.done:
+            lines = summary_lines(outcome.done.summary, outcome.output)
+        for line in lines:
+            click.echo(inert(line))
+
+    if outcome.done and outcome.done.summary.mock:
+        click.secho(MOCK_WARNING, err=True, fg="yellow")
+    if outcome.stopped:
+        raise SetupError(outcome.stopped)
+    if outcome.interrupted:
+        context.exit(INTERRUPTED)
+    if outcome.done and (outcome.done.failed or not outcome.done.summary.complete):
+        context.exit(1)

@@ -1,0 +1,75 @@
+"""Checks a lab's configuration: each file alone, and then each against the others."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fumehood.config.keys import KEYS_FILE, Keys, load_keys
+from fumehood.config.models import MODELS_FILE, Models, load_models
+from fumehood.config.pipeline import load_pipeline
+from fumehood.config.yaml_file import Location, place_of
+from fumehood.running.assignments import Assigner
+from fumehood.settings import Settings
+from fumehood_core.errors import SetupError
+from fumehood_core.kinds import SANDBOX_TOOLS
+from fumehood_core.pipeline import Pipeline
+
+
+def pipeline_schema() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Pipeline.model_json_schema()}
+    return json.dumps(schema, indent=2) + "\n"
+
+
+class Faults(list[str]):
+    @contextmanager
+    def noted(self, path: Path | None = None, location: Location = ()) -> Iterator[None]:
+        try:
+            yield
+        except SetupError as error:
+            self.append(f"{place_of(path, location)}: {error}" if path else str(error))
+
+    def raise_any(self) -> None:
+        if self:
+            raise SetupError("\n".join(self))
+
+
+def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
+    """Returns a line about each file, or raises every fault that it found."""
+    faults, keys_file = Faults(), settings.lab.file(KEYS_FILE)
+    with faults.noted():
+        chosen = f"MODE={settings.mode} RUNTIME={settings.runtime} GATEWAY_PORT={settings.gateway_port}"
+    with faults.noted():
+        pipeline = load_pipeline(pipeline_file)
+    with faults.noted():
+        models = load_models(settings)
+    with faults.noted():
+        keys = load_keys(settings)
+    faults.raise_any()
+
+    _check_keys(keys, models, keys_file, faults)
+    assigner = Assigner(settings, models, keys, parser_recipe="")
+    for name, specialist in pipeline.specialists.items():
+        with faults.noted(pipeline_file, ("specialists", name, "model" if specialist.model else "key")):
+            assigner.model_of(specialist)
+            assigner.require_tools(name, specialist)
+    faults.raise_any()
+    return [
+        f"ok  settings: {chosen}",
+        f"ok  {pipeline_file}: {', '.join(pipeline.specialists)}",
+        f"ok  {settings.lab.file(MODELS_FILE)}: {', '.join(_model_names(models))}",
+        f"ok  {keys_file}: {', '.join(keys.by_name)}",
+    ]
+
+
+def _check_keys(keys: Keys, models: Models, path: Path, faults: Faults) -> None:
+    for name, key in keys.by_name.items():
+        for field, known in (("models", _model_names(models)), ("tools", SANDBOX_TOOLS)):
+            for index, named in enumerate(getattr(key.entry, field) or ()):
+                if named not in known:
+                    place = place_of(path, ("keys", name, field, index))
+                    faults.append(f"{place}: {named!r} is not one of the {field}. Use: {', '.join(known)}.")
+
+
+def _model_names(models: Models) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(entry.model_name for entry in models.file.model_list))

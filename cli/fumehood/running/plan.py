@@ -1,0 +1,53 @@
+"""Turns a request and the lab's configuration into the agent's plan."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Literal
+
+from fumehood.config.keys import load_keys
+from fumehood.config.models import load_models
+from fumehood.config.pipeline import load_pipeline, pipeline_path
+from fumehood.running.assignments import Assigner, parser_recipe
+from fumehood.running.request import Folders, Request
+from fumehood.settings import Settings
+from fumehood_core.parser_version import ocr_installed
+from fumehood_core.plan import Plan
+
+
+def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
+    lab = settings.lab
+    pipeline = load_pipeline(pipeline_path(lab, request.pipeline), request.extract)
+    parsers = parser_recipe(pipeline.limits)
+    assigner = Assigner(
+        settings, load_models(settings), load_keys(settings), parsers, request.model, request.key
+    )
+    ours = (folders.output, lab.output, lab.report, lab.state, lab.env_file, lab.expectations)
+    return Plan(
+        run_id=f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}",
+        input=str(folders.input),
+        output=str(folders.output),
+        input_label=str(folders.input),
+        not_input=sorted({found for path in ours if (found := folders.id_of(path))}),
+        assignments={name: assigner.assign(name, each) for name, each in pipeline.specialists.items()},
+        key=assigner.key_of().secret,
+        parser_recipe=parsers,
+        ocr=ocr_installed(),
+        exclude=pipeline.exclude,
+        unpack=pipeline.unpack,
+        limits=pipeline.limits,
+        items=[folders.item_id(typed) for typed in request.items],
+        limit=request.limit,
+        budget_usd=request.budget,
+        concurrency=request.concurrency,
+        keep_text=request.keep_text,
+        dry_run=request.dry_run,
+        refresh=request.refresh,
+        trace=_trace(settings),
+        trace_prompts=settings.is_on("TRACE_PROMPTS"),
+    )
+
+
+def _trace(settings: Settings) -> Literal["off", "local", "langfuse"]:
+    if not settings.mode_includes("full"):
+        return "off"
+    return "langfuse" if settings.get("LANGFUSE_BASE_URL") else "local"

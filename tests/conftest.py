@@ -1,0 +1,48 @@
+"""The fixtures that give a test a real lab."""
+
+from dataclasses import replace
+
+import psycopg
+import pytest
+
+from fumehood.runtimes.local.control import join
+from fumehood_kb.upkeep import empty_memory
+from support.lab import Lab
+
+
+@pytest.fixture(scope="session")
+def running_lab(tmp_path_factory):
+    from support.model import ScriptedModel
+
+    with ScriptedModel() as model:
+        lab = Lab.make(tmp_path_factory.mktemp("lab"), model)
+        # Held by this process and not by `up`, so that the lab ends even if the tests are killed.
+        control = join(lab.settings.lab)
+        try:
+            started = lab.fumehood("up")
+            assert started.returncode == 0, started.stderr
+            control.ask("unpin")
+            yield lab
+        finally:
+            control.leave()
+
+
+@pytest.fixture
+def lab(running_lab, tmp_path):
+    """The session's lab, with an empty memory, an unscripted model, and folders of the test's own.
+
+    Leave its files as they are: a change of the gateway's settings costs two restarts.
+    """
+    running_lab.model.reset()
+    with psycopg.connect(running_lab.admin_url) as connection:
+        empty_memory(connection)
+    (tmp_path / "input").mkdir()
+    return replace(running_lab, input=tmp_path / "input", output=tmp_path / "output")
+
+
+@pytest.fixture
+def own_lab(tmp_path):
+    """A lab that is down, on the mock, for a test that starts, stops or reconfigures one."""
+    lab = Lab.make(tmp_path / "lab")
+    yield lab
+    lab.fumehood("down")
