@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=pipeline.schema.json
 # Who handles each kind of file. docs/pipeline.md lists every key.
 #
 # These specialists are blind: the model is told the kind, calls a sandbox tool, and sees only the

@@ -7,6 +7,18 @@ from pathlib import Path
 PIPELINE = "agent/pipeline.yaml"
 MARKERS = (PIPELINE, "gateway/agents.yaml")
 
+LAB_FILES = (
+    *MARKERS,
+    "agent/pipeline.schema.json",
+    "gateway/config.yaml",
+    "eval/expectations.json",
+    "input/items",
+    "compose.yaml",
+    ".env.example",
+)
+"""What `init` copies. The wheel carries these and the next."""
+IMAGE_FILES = ("Dockerfile", ".dockerignore", "requirements.lock", "requirements-ocr.lock")
+
 
 def templates() -> Path:
     """The built-in lab: packed beside this module in a wheel, and otherwise the checkout itself."""

@@ -4,16 +4,6 @@ from pathlib import Path
 
 import click
 
-COPIED = (
-    "agent/pipeline.yaml",
-    "agent/pipeline.schema.json",
-    "gateway/config.yaml",
-    "gateway/agents.yaml",
-    "eval/expectations.json",
-    "input/items",
-    "compose.yaml",
-    ".env.example",
-)
 IGNORED = ".env\n.fumehood/\n/output/\n/report/\n"
 
 
@@ -23,10 +13,10 @@ def command(folder: Path) -> None:
     """Make a lab: configuration to edit, and samples to try. No file is overwritten."""
     import os
 
-    from fumehood.lab import templates
+    from fumehood.lab import LAB_FILES, templates
 
     contents = {Path(".gitignore"): IGNORED.encode()}
-    for source in (templates() / name for name in COPIED):
+    for source in (templates() / name for name in LAB_FILES):
         for file in filter(Path.is_file, [source, *sorted(source.rglob("*"))]):
             contents[file.relative_to(templates())] = file.read_bytes()
     for name, content in contents.items():

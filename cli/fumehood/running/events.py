@@ -69,10 +69,8 @@ def _read_events(
         match event:
             case Done():
                 outcome.done = event
-                return
             case Estimate():
                 outcome.estimate = event
-                return
             case Stopped():
                 outcome.stopped = event.message
             case _:
