@@ -1,15 +1,19 @@
 """The shape of `agent/pipeline.yaml`."""
 
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Collection, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, model_validator
 
-from fumehood_core.fields import Check, FieldSpec
-from fumehood_core.kinds import Kind
+from fumehood_core.fields import Check, Fields, Misfit
+from fumehood_core.kinds import KINDS_WITH_TEXT, MEASURING_TOOLS, Kind
 from fumehood_core.limits import Limits
+from fumehood_core.measurements import fields_of
 from fumehood_core.shapes import Closed
+
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
 class BaseSpecialist(Closed):
@@ -21,6 +25,15 @@ class BaseSpecialist(Closed):
     summary: str | None = Field(None, description='A template for the summary, such as "{width} wide".')
     then: str | None = Field(None, description="The specialist that gets the item next.")
 
+    def successors(self) -> dict[tuple[str, ...], str]:
+        """The specialists that it may hand an item to, by the keys that name them."""
+        return {("then",): self.then} if self.then else {}
+
+    def _check_summary(self, known: Collection[str]) -> None:
+        for name in _PLACEHOLDER.findall(self.summary or ""):
+            if name not in known:
+                raise Misfit(f"The summary cannot use {{{name}}}. It can use: {', '.join(known)}.", "summary")
+
 
 class Blind(BaseSpecialist):
     """Has tools, and sees only the numbers and enumerated values that they return."""
@@ -28,6 +41,22 @@ class Blind(BaseSpecialist):
     type: Literal["blind"] = "blind"
     tools: list[str] = Field(min_length=1, description="The sandbox tools that it may call.")
     max_tokens: int = Field(1024, gt=0, description="The cap on output tokens in each call.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_a_reader(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "fields" in given:
+            raise Misfit("Only a reader has fields. Add `type: reader`.", "fields")
+        return given
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        for number, tool in enumerate(self.tools):
+            if tool not in MEASURING_TOOLS:
+                known = ", ".join(MEASURING_TOOLS)
+                raise Misfit(f"There is no tool {tool!r}. Use one of: {known}.", "tools", number)
+        self._check_summary(dict.fromkeys(name for tool in self.tools for name in fields_of(tool)))
+        return self
 
 
 class Route(Closed):
@@ -39,13 +68,61 @@ class Reader(BaseSpecialist):
     """Sees one item's text or picture, and has no tools."""
 
     type: Literal["reader"]
-    fields: dict[str, FieldSpec] = Field(min_length=1)
+    fields: Fields = Field(description="What to find, by name.")
     checks: list[Check] = Field([], description="Rules that send an item to review when they fail.")
     many: bool = Field(False, description="One file may give several rows.")
     vision: bool = Field(False, description="Show photos and scanned pages to the model as pictures.")
     route: Route | None = None
     part_characters: int = Field(48_000, ge=500, description="A longer text is read in parts.")
     max_tokens: int = Field(4096, gt=0, description="The cap on output tokens in each call.")
+
+    def successors(self) -> dict[tuple[str, ...], str]:
+        routes = self.route.to if self.route else {}
+        return super().successors() | {("route", "to", option): name for option, name in routes.items()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_tools(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "tools" in given:
+            raise Misfit("A reader sees the file's text, so it may have no tools. Remove them.", "tools")
+        return given
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        for number, kind in enumerate(self.kinds):
+            if kind not in KINDS_WITH_TEXT:
+                hint = "Remove it: an archive's members become items of their own."
+                raise Misfit(f"The kind {kind} has no text to read. {hint}", "kinds", number)
+        for number, check in enumerate(self.checks):
+            try:
+                check.fit(self.fields)
+            except Misfit as misfit:
+                raise Misfit(str(misfit), "checks", number) from misfit
+        if "rows" in self.fields and self.fields["rows"].items:
+            message = "A list named rows is how `many: true` answers. Use that, or another name."
+            raise Misfit(message, "fields", "rows")
+        if self.route:
+            self._check_route(self.route)
+        self._check_summary(self.fields)
+        return self
+
+    def _check_route(self, route: Route) -> None:
+        if self.many:
+            raise Misfit(
+                "With `many`, a file has no one choice to route by. Route in an earlier reader.", "route"
+            )
+        choices = {name: spec.options for name, spec in self.fields.items() if spec.options}
+        if route.field not in choices:
+            known = ", ".join(choices) or "none yet, so add one"
+            raise Misfit(
+                f"{route.field!r} is not a choice field. This reader has: {known}.", "route", "field"
+            )
+        for option in route.to:
+            if option not in choices[route.field]:
+                known = ", ".join(choices[route.field])
+                raise Misfit(
+                    f"{route.field} has no option {option!r}. It has: {known}.", "route", "to", option
+                )
 
 
 def _type_of(specialist: Any) -> Any:
@@ -55,7 +132,12 @@ def _type_of(specialist: Any) -> Any:
 
 
 Specialist = Annotated[
-    Annotated[Blind, Tag("blind")] | Annotated[Reader, Tag("reader")], Discriminator(_type_of)
+    Annotated[Blind, Tag("blind")] | Annotated[Reader, Tag("reader")],
+    Discriminator(
+        _type_of,
+        custom_error_type="specialist_type",
+        custom_error_message="A specialist's type is blind or reader",
+    ),
 ]
 
 DEFAULT_EXCLUDE = [
@@ -78,8 +160,37 @@ class Pipeline(Closed):
     unpack: bool = Field(True, description="Make items of archives' members and mails' attachments.")
     limits: Limits = Limits()
 
+    @model_validator(mode="after")
+    def _each_kind_starts_in_one_place(self) -> Self:
+        claimed: dict[Kind, str] = {}
+        for name, specialist in self.specialists.items():
+            for kind in specialist.kinds:
+                if claimed.setdefault(kind, name) != name:
+                    fix = f"Keep it in one of them; `then: {name}` hands an item on."
+                    message = f"Both {claimed[kind]} and {name} claim the kind {kind}. {fix}"
+                    raise Misfit(message, "specialists", name, "kinds")
+        return self
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+    @model_validator(mode="after")
+    def _every_journey_ends(self) -> Self:
+        senders: dict[str, list[str]] = {name: [] for name in self.specialists}
+        for name, specialist in self.specialists.items():
+            for keys, successor in specialist.successors().items():
+                if successor not in senders:
+                    message = f"There is no specialist {successor!r}. There are: {', '.join(senders)}."
+                    raise Misfit(message, "specialists", name, *keys)
+                senders[successor].append(name)
+        try:
+            TopologicalSorter(senders).prepare()
+        except CycleError as error:
+            circle = error.args[1]
+            message = f"An item would go round for ever: {' -> '.join(circle)}. Remove one `then` or route."
+            raise Misfit(message, "specialists", circle[0]) from error
+        for name, specialist in self.specialists.items():
+            if not specialist.kinds and not senders[name]:
+                message = f"No item can reach {name}. Give it `kinds`, or name it in a `then` or a route."
+                raise Misfit(message, "specialists", name)
+        return self
 
 
 def fill_summary(template: str, result: Mapping[str, Any]) -> str:

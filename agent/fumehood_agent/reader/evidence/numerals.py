@@ -1,0 +1,92 @@
+"""Cuts a text into numerals, and says what each means with a decimal point and with a decimal comma."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+_LONGEST = 60
+_BINDING = "'’\u00a0\u2009\u202f"
+_RUN = re.compile(rf"(?:(?<![\w.,)])\.)?\d++(?:[.,]\d++|[{_BINDING}]\d{{3}}(?!\d))*+")
+_SPACED = re.compile(r"(?<![\w.,/:])[1-9]\d{0,2}(?: \d{3}(?!\d)){1,6}(?:[.,]\d+)?(?![.,/:]?\d)")
+_WRAPPED = re.compile(
+    r"(?<![\d.,])\d[\d.,]{0,20}(?:(?<=[.,]) ?\r?\n *| ?\r?\n(?=[.,]))[\d.,]{0,20}\d(?![.,]?\d)"
+)
+_GAPS = re.compile(rf"[\s{_BINDING}]")
+_WELL_FORMED = {
+    mark: re.compile(
+        # Ungrouped, in thousands, or in the lakhs and crores of South Asia.
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{group}_]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})(?:[{mark}](\d+))?"
+    )
+    for mark, group in (".,", ",.")
+}
+_IN_A_ROW_OF_CELLS = re.compile(r",[^\s-]")
+_TELLING = re.compile(r"\d[.,]\d\d$|^0[.,]|[.,].*[.,]|\d{4}[.,]|[.,]\d{4}")
+_DATE_OR_TIME = re.compile(r"[0-3]?\d\.(?:0\d|1[0-2])\.|[0-2]?\d\.[0-5]\d ?(?i:uhr|uur|h|[ap]\.?m)\b")
+
+
+class Numeral(NamedTuple):
+    start: int
+    end: int
+    readings: dict[str, Decimal]
+    """By decimal mark. Empty for what is no number, such as 1.2.3."""
+    inside: tuple[int, int] | None = None
+    """The longer numeral that it may be a piece of, as 234,50 may be of 1 234,50."""
+
+
+def numerals(text: str) -> Iterator[Numeral]:
+    spaced = [found.span() for found in _SPACED.finditer(text)]
+    longer = iter(spaced)
+    around = next(longer, None)
+    for start, end in _runs(text):
+        while around and around[1] <= start:
+            around = next(longer, None)
+        yield Numeral(start, end, read(text[start:end]), around if around and around[0] <= start else None)
+    for start, end in spaced:
+        yield Numeral(start, end, read(text[start:end]))
+        rest = text.index(" ", start) + 1  # a quantity, then a price in thousands
+        if " " in text[rest:end]:
+            yield Numeral(rest, end, read(text[rest:end]), (start, end))
+    for found in _WRAPPED.finditer(text):
+        yield Numeral(*found.span(), read("".join(found[0].split())))
+
+
+def _runs(text: str) -> Iterator[tuple[int, int]]:
+    for found in _RUN.finditer(text):
+        start, end = found.span()
+        if "," in found[0] and (
+            text[start - 1 : start] == "," or _IN_A_ROW_OF_CELLS.match(text, end) or not read(found[0])
+        ):
+            for cell in found[0].split(","):
+                yield start, start + len(cell)
+                start += len(cell) + 1
+        else:
+            yield start, end
+
+
+def read(numeral: str) -> dict[str, Decimal]:
+    if len(numeral) > _LONGEST:
+        return {}
+    if numeral.isdecimal():
+        return dict.fromkeys(".,", Decimal(numeral))
+    numeral = _GAPS.sub("_", numeral)
+    return {
+        mark: Decimal(f"{parts[1].replace('.', '').replace(',', '').replace('_', '')}.{parts[2] or ''}")
+        for mark, form in _WELL_FORMED.items()
+        if (parts := form.fullmatch(numeral))
+    }
+
+
+def decimal_marks(text: str) -> list[str]:
+    """The mark that the document's plain amounts use: none, if they are too mixed to tell."""
+    votes: Counter[str] = Counter()
+    for start, end in _runs(text):
+        numeral = text[start:end]
+        if (
+            _TELLING.search(numeral)
+            and not _DATE_OR_TIME.match(text, start)
+            and len(marks := read(numeral)) == 1
+        ):
+            votes.update(marks.keys())
+    return [mark for mark, count in votes.items() if count >= 0.85 * votes.total()]

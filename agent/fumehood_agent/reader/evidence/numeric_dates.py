@@ -1,0 +1,38 @@
+"""Dates written in digits, with what each means in every order that fits it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+_DATE = re.compile(
+    r"(?<!\d)(?<!\d[./])(\d{4}|\d\d?)\s{0,2}([-./‐‑–])\s{0,2}(\d\d?)\s{0,2}\2\s{0,2}(\d{4}|\d\d?)(?!\d|[./]\d)"
+)
+_FIRST_SHORT_YEAR = 1950
+
+
+class NumericDate(NamedTuple):
+    start: int
+    end: int
+    separator: str
+    short_year: bool
+    readings: dict[str, date]
+    """By order, such as `dmy`."""
+
+
+def numeric_dates(text: str) -> Iterator[NumericDate]:
+    for found in _DATE.finditer(text):
+        first, separator, second, third = found.groups()
+        orders = {"dmy": (third, second, first), "mdy": (third, first, second), "ymd": (first, second, third)}
+        readings = {}
+        for order, (year, month, day) in orders.items():
+            if len(year) > 1 and len(month) <= 2 and len(day) <= 2:
+                with suppress(ValueError):
+                    readings[order] = date(full_year(year), int(month), int(day))
+        if readings:
+            yield NumericDate(*found.span(), separator, len(first) < 4 and len(third) < 4, readings)
+
+
+def full_year(digits: str) -> int:
+    return int(digits) if len(digits) == 4 else _FIRST_SHORT_YEAR + (int(digits) - _FIRST_SHORT_YEAR) % 100

@@ -1,0 +1,110 @@
+"""Checks the answer for one part against that part's text."""
+
+from bisect import bisect_right
+from datetime import date
+from typing import Any
+
+from fumehood_agent.reader.evidence.conventions import Conventions
+from fumehood_agent.reader.evidence.dates import Dates
+from fumehood_agent.reader.evidence.numbers import Numbers
+from fumehood_agent.reader.evidence.sighting import Sighting
+from fumehood_agent.reader.evidence.strings import Strings
+from fumehood_agent.reader.findings import Finding, Tree, doubt_row, leaves
+from fumehood_agent.reader.parts import Part
+from fumehood_core.fields import FieldSpec
+from fumehood_core.pipeline import spell_value
+from fumehood_core.records import Evidence
+
+_JUDGEMENTS = ("boolean", "choice", "text")
+
+
+class Grounder:
+    def __init__(self, whole_text: str, part: Part, conventions: Conventions) -> None:
+        self._part = part
+        self._offset = part[0].start
+        self._text = whole_text[self._offset : part[-1].end]
+        self._lowered = self._text.lower()
+        self._strings = Strings(self._text)
+        self._numbers = Numbers(self._text, conventions)
+        self._dates = Dates(self._text, conventions)
+
+    def ground(self, spec: FieldSpec, value: Any, near: int = 0, *, in_row: bool = False) -> Tree:
+        """Of several places that hold a value, the evidence is the first from `near` on."""
+        if spec.items:
+            return self._ground_list(spec.items, value, near)
+        if spec.fields:
+            return {
+                name: self.ground(
+                    field, value[name], near if in_row else self._label(name, near), in_row=in_row
+                )
+                for name, field in spec.fields.items()
+            }
+        if value is None or not spec.grounded or spec.type in _JUDGEMENTS:
+            return Finding(value)
+        sighting = self._find(spec, value, near, in_row)
+        if sighting is None:
+            return Finding(value).doubted(*self._why_not_found(value))
+        evidence = self._evidence(sighting)
+        if sighting.doubt is None:
+            return Finding(value, evidence)
+        code, reason = sighting.doubt
+        return Finding(value, evidence).doubted(code, f'"{evidence.quote}" {reason}')
+
+    def _ground_list(self, item: FieldSpec, values: list[Any], near: int) -> list[Tree]:
+        rows: list[Tree] = []
+        seen = set()
+        # A row that holds lists is a document of its own, not a line of a table.
+        in_row = item.fields is not None and not any(field.items for field in item.fields.values())
+        for value in values:
+            anchor = self._anchor(item, value, near)
+            line = self._text.rfind("\n", 0, anchor.start) + 1 if anchor else near
+            row = self.ground(
+                item, value, max(line, near) if anchor and anchor.start >= near else line, in_row=in_row
+            )
+            places = tuple(finding.evidence.start for _, finding in leaves(row) if finding.evidence)
+            if item.fields and places and (repr(value), places) in seen:
+                row = doubt_row(row, "repeated", "this row is given more often than the text has it")
+            seen.add((repr(value), places))
+            rows.append(row)
+            near = anchor.end if anchor else near
+        return rows
+
+    def _anchor(self, item: FieldSpec, value: Any, near: int) -> Sighting | None:
+        """Where a row stands: at its first string, or failing that its first other value, that is found."""
+        cells = (
+            [(field, value[name]) for name, field in item.fields.items()] if item.fields else [(item, value)]
+        )
+        for field, cell in sorted(cells, key=lambda pair: pair[0].type != "string"):
+            searchable = cell is not None and field.type not in (*_JUDGEMENTS, "list", "object")
+            if searchable and (sighting := self._find(field, cell, near, True)):
+                return sighting
+        return None
+
+    def _label(self, name: str, near: int) -> int:
+        """A total is best shown where it follows the word "total"."""
+        return min(max(near, self._lowered.find(name.lower().replace("_", " "), near)), len(self._text))
+
+    def _find(self, spec: FieldSpec, value: Any, near: int, in_row: bool) -> Sighting | None:
+        match spec.type:
+            case "string":
+                return self._strings.find(value, near)
+            case "date":
+                return self._dates.find(date.fromisoformat(value), spec.date_order, near)
+            case "money":
+                return self._numbers.find(
+                    value["amount"], spec, near, currency=value["currency"], in_row=in_row
+                )
+        return self._numbers.find(value, spec, near, in_row=in_row)
+
+    def _evidence(self, sighting: Sighting) -> Evidence:
+        start, end = sighting.start + self._offset, sighting.end + self._offset
+        piece = self._part[bisect_right(self._part, start, key=lambda piece: piece.start) - 1]
+        return Evidence(
+            quote=self._text[sighting.start : sighting.end], page=piece.page, start=start, end=end
+        )
+
+    def _why_not_found(self, value: Any) -> tuple[str, str]:
+        shown = spell_value(value)[:80]
+        if any(piece.pictured and not piece.has_text for piece in self._part):
+            return "unverified", f'"{shown}" was read from a picture, with no text to check it against'
+        return "not_found", f'"{shown}" is not in the text'

@@ -1,0 +1,140 @@
+"""One item's reading: split, ask, find the evidence, merge, judge."""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from fumehood_agent.reader.briefing import ROWS, briefing_for
+from fumehood_agent.reader.desk import Desk
+from fumehood_agent.reader.evidence.conventions import Conventions
+from fumehood_agent.reader.findings import Tree, is_empty, leaves, plain
+from fumehood_agent.reader.grounding import Grounder
+from fumehood_agent.reader.interview import Interview
+from fumehood_agent.reader.merging import merge
+from fumehood_agent.reader.parts import split
+from fumehood_agent.reader.rules import failed, missing
+from fumehood_core.errors import ItemError
+from fumehood_core.fields import FieldSpec
+from fumehood_core.parsed import Extracted
+from fumehood_core.pipeline import Reader, fill_summary, spell_value
+from fumehood_core.plan import Workload
+from fumehood_core.records import Answer, Doubt, Problem, Turn
+
+_READ_PICTURES = "Run `make ocr` to install OCR, or set `vision: true` on this reader."
+_LONGEST_SUMMARY = 300
+_CHARACTERS_PER_TOKEN = 3.5
+_TOKENS_PER_VALUE = 14
+_GUESSED_LIST_LENGTH = 5
+
+
+async def read(reader: Reader, extracted: Extracted, desk: Desk) -> Answer:
+    text = extracted.text
+    parts = split(reader, extracted, text)
+    if not parts:
+        raise ItemError("no_text", _why_no_text(extracted), lasting=True)
+    briefing = briefing_for(reader)
+    answers = await Interview(briefing, text, desk).answers(parts)
+
+    conventions = Conventions(text)
+    trees = []
+    for answer in answers:
+        if trees:
+            await asyncio.sleep(0)  # a very long document should not hold up the other items
+        trees.append(Grounder(text, answer.part, conventions).ground(briefing.root, answer.values))
+    tree = merge(briefing.root, trees)
+
+    result = plain(tree)
+    doubts = list(_doubts(reader, extracted, tree, result))
+    return Answer(
+        status="review" if doubts else "ok",
+        result=result,
+        evidence={path: finding.evidence for path, finding in leaves(tree) if finding.evidence},
+        summary=_summary(reader, result),
+        error=_problem(doubts),
+        doubts=doubts,
+        hidden_text=extracted.hidden,
+        transcript=[
+            Turn(role="system", content=reader.prompt),
+            *(t for answer in answers for t in answer.turns),
+        ],
+    )
+
+
+def estimate(reader: Reader, extracted: Extracted) -> Workload:
+    briefing = briefing_for(reader)
+    parts = split(reader, extracted, extracted.text)
+    fixed = len(briefing.system) + len(json.dumps(briefing.response_format))
+    characters = sum(fixed + sum(piece.weight for piece in part) for part in parts)
+    return Workload(
+        items=1,
+        model_calls=len(parts),
+        input_tokens=round(characters / _CHARACTERS_PER_TOKEN),
+        output_tokens=len(parts) * min(reader.max_tokens, _answer_tokens(briefing.root)),
+    )
+
+
+def _answer_tokens(spec: FieldSpec) -> int:
+    if spec.items:
+        return _GUESSED_LIST_LENGTH * _answer_tokens(spec.items)
+    if spec.fields:
+        return sum(map(_answer_tokens, spec.fields.values()))
+    return _TOKENS_PER_VALUE * {"text": 6, "money": 2}.get(spec.type, 1)
+
+
+def _why_no_text(extracted: Extracted) -> str:
+    origins = {page.origin for page in extracted.pages}
+    if "unread" in origins:
+        return f"This file is a picture, with no text to read. {_READ_PICTURES}"
+    if "ocr" in origins:
+        return "OCR found no text in this picture. Set `vision: true` on this reader to show it to the model."
+    if extracted.hidden:
+        return "All of this file's text is hidden from a person, so none was read. Look at the file itself."
+    return "This file has no text to read. Check that it is the right file, or `exclude` it."
+
+
+def _doubts(reader: Reader, extracted: Extracted, tree: Tree, result: dict[str, Any]) -> Iterator[Doubt]:
+    unread = [str(page.number or 1) for page in extracted.pages if page.origin == "unread"]
+    if unread and not reader.vision:
+        pages = ", ".join(unread[:10]) + (", ..." if len(unread) > 10 else "")
+        yield Doubt(
+            field=None,
+            code="pages_unread",
+            message=f"Pages that are pictures went unread: {pages}. {_READ_PICTURES}",
+        )
+    if is_empty(result):
+        yield Doubt(field=None, code="nothing_found", message="The model found none of the fields.")
+    for path, finding in leaves(tree):
+        for code, reason in finding.doubts:
+            yield Doubt(field=path, code=code, message=f"{path}: {reason}")
+    yield from missing(briefing_for(reader).root, result)
+    for number, row in enumerate(_rows(reader, result)):
+        yield from failed(reader.checks, row, f"{ROWS}.{number}" if reader.many else "")
+
+
+def _problem(doubts: list[Doubt]) -> Problem | None:
+    if not doubts:
+        return None
+    more = f" (and {len(doubts) - 1} more)" if len(doubts) > 1 else ""
+    return Problem(code=doubts[0].code, message=doubts[0].message + more)
+
+
+def _rows(reader: Reader, result: dict[str, Any]) -> list[dict[str, Any]]:
+    return list(result[ROWS]) if reader.many else [result]
+
+
+def _summary(reader: Reader, result: dict[str, Any]) -> str:
+    rows = _rows(reader, result)
+    if reader.summary and rows:
+        summary = " ".join(fill_summary(reader.summary, row) for row in rows[:_LONGEST_SUMMARY])
+    elif reader.many:
+        summary = "1 row." if len(rows) == 1 else f"{len(rows)} rows."
+    else:
+        found = {name: value for name, value in result.items() if not is_empty(value)}
+        facts = (
+            f"{name}: {len(value) if isinstance(value, list) else spell_value(value)}"
+            for name, value in found.items()
+        )
+        summary = f"{'; '.join(facts).rstrip('.') or 'Nothing found'}."
+    summary = " ".join(summary.split())
+    return summary if len(summary) <= _LONGEST_SUMMARY else f"{summary[: _LONGEST_SUMMARY - 1]}…"
