@@ -73,11 +73,12 @@ def zipped(members: dict[str, str]) -> bytes:
 
 def docx(text: str) -> bytes:
     schemas = "http://schemas.openxmlformats.org"
+    links = "application/vnd.openxmlformats-package.relationships+xml"
     main_part = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
     return zipped(
         {
             "[Content_Types].xml": f'<Types xmlns="{schemas}/package/2006/content-types">'
-            '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+            f'<Default Extension="rels" ContentType="{links}"/>'
             f'<Override PartName="/word/document.xml" ContentType="{main_part}"/></Types>',
             "_rels/.rels": f'<Relationships xmlns="{schemas}/package/2006/relationships">'
             f'<Relationship Id="rId1" Type="{schemas}/officeDocument/2006/relationships/officeDocument"'
