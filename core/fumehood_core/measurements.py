@@ -19,6 +19,9 @@ ImageMode = Literal[
     "1", "CMYK", "F", "HSV", "I", "I;16", "I;16B", "I;16L", "L", "LA", "LAB", "P", "PA", "RGB", "RGBA",
     "RGBX", "YCbCr", "other",
 ]
+ArchiveFormat = Literal[
+    "7z", "ar", "bzip2", "cab", "compress", "gzip", "lz4", "lzip", "rar", "tar", "xz", "zip", "zstd", "other",
+]
 # fmt: on
 DocumentFormat = Literal["doc", "docx", "epub", "html", "odg", "odp", "odt", "ppt", "pptx", "rtf"]
 TableFormat = Literal["ods", "xls", "xlsb", "xlsx"]
@@ -79,11 +82,10 @@ class EmailMeasurement(Measurement):
 
 
 class ArchiveMeasurement(Measurement):
-    format: Literal[
-        "7z", "ar", "bzip2", "cab", "cpio", "gzip", "iso", "rar", "tar", "xz", "zip", "zstd", "other"
-    ]
+    format: ArchiveFormat
     members: NonNegativeInt
-    unpacked_bytes: NonNegativeInt
+    unpacked_bytes: NonNegativeInt | None
+    """None for a stream that cannot be decompressed here."""
 
 
 class BinaryMeasurement(Measurement):

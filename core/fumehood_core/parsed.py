@@ -1,10 +1,12 @@
 """What the sandbox gives back for one file. The agent trusts none of it until it fits these types."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from fumehood_core.shapes import Closed
+
+ShortText = Annotated[str, Field(max_length=400)]
 
 
 class Measured(Closed):
@@ -62,5 +64,5 @@ class Member(Closed):
     name: str = Field(max_length=1000)
     """For people only: no path is ever built from it."""
     bytes: int = Field(ge=0)
-    problem: tuple[str, str] | None = None
+    problem: tuple[Literal["damaged", "needs_password", "unsupported_format"], ShortText] | None = None
     """A code and a message, where this member could not be unpacked. It then has no bytes."""

@@ -11,8 +11,10 @@ REVISION = 1
 """Raise this with any change to fumehood_mcp that gives some file another result."""
 
 _LIBRARIES = (
+    "archi-",
     "chardet-",
     "lxml-",
+    "office_oxide-",
     "olefile-",
     "pi_heif-",
     "pillow-",
@@ -20,6 +22,7 @@ _LIBRARIES = (
     "python_calamine-",
     "selectolax-",
     "striprtf-",
+    "tinycss2-",
 )
 
 

@@ -1,0 +1,96 @@
+"""Word-processor files, slides, books and web pages: finds the format, and hands over."""
+
+import re
+
+import office_oxide
+import olefile
+
+from fumehood_core.measurements import DocumentFormat, DocumentMeasurement
+from fumehood_core.parsed import Measured, Page
+from fumehood_mcp.hidden import Hidden
+from fumehood_mcp.parsers import docx, html, odf, pptx, rtf
+from fumehood_mcp.parsers.package import Package, beside, tag
+from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
+from fumehood_mcp.parsers.text import decode, tidy
+from fumehood_mcp.task import Refusal, needs_password
+
+# XHTML may close any element in its opening tag. To an HTML parser, these would swallow the rest.
+_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|span|div)(\s[^<>]*)?/>")
+_STYLESHEET = re.compile(r"""href=["']([^"'<>]+\.css)["']""")
+
+
+def measure(source: Source) -> Measured:
+    format, pages = _parse(source)
+    text = source.hidden.finish(pages).text
+    return source.measured(
+        DocumentMeasurement(format=format, characters=len(text), words=len(text.split()), bytes=source.size)
+    )
+
+
+def read(source: Source) -> list[Page]:
+    return _parse(source)[1]
+
+
+def _parse(source: Source) -> tuple[DocumentFormat, list[Page]]:
+    head = source.head(16)
+    if head.startswith(b"PK"):
+        return _packaged(Package(source), source.hidden)
+    if head.startswith(OLE_SIGNATURE):
+        return _legacy(source)
+    if b"{\\rtf" in head:
+        return "rtf", _unpaged(rtf.read(source.whole(), source.hidden))
+    markup = decode(source.whole()).text
+    return "html", _unpaged(
+        html.read(_as_html(markup) if markup.startswith("<?xml") else markup, source.hidden)
+    )
+
+
+def _unpaged(text: str) -> list[Page]:
+    return [Page(number=None, text=tidy(text))]
+
+
+def _as_html(xhtml: str) -> str:
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+
+
+def _packaged(package: Package, hidden: Hidden) -> tuple[DocumentFormat, list[Page]]:
+    if "meta-inf/container.xml" in package:
+        return "epub", _unpaged(_book(package, hidden))
+    if "content.xml" in package:
+        declared = package.read("mimetype")
+        format: DocumentFormat = (
+            "odp" if b"presentation" in declared else "odg" if b"graphics" in declared else "odt"
+        )
+        return format, odf.read(package, hidden)
+    main = package.first_related("", "officeDocument") or "word/document.xml"
+    if main.lower().startswith("ppt/"):
+        return "pptx", pptx.read(package, main, hidden)
+    return "docx", docx.read(package, main, hidden)
+
+
+def _book(package: Package, hidden: Hidden) -> str:
+    if "meta-inf/rights.xml" in package and "meta-inf/encryption.xml" in package:
+        raise Refusal("needs_password", "The book is locked with DRM. Get a copy without it.")
+    index = package.xml("meta-inf/container.xml").find(".//{*}rootfile").get("full-path")
+    listed = list(package.xml(index).iter("{*}item", "{*}itemref"))
+    names = {each.get("id"): beside(index, each.get("href", "")) for each in listed if tag(each) == "item"}
+    chapters = []
+    for name in (names[each.get("idref")] for each in listed if each.get("idref", "") in names):
+        markup = decode(package.read(name)).text
+        sheets = [
+            package.read(beside(name, sheet)).decode(errors="replace")
+            for sheet in _STYLESHEET.findall(markup)
+        ]
+        chapters.append(html.read(_as_html(markup), hidden, sheets))
+    return "\n\n".join(chapters)
+
+
+def _legacy(source: Source) -> tuple[DocumentFormat, list[Page]]:
+    streams = olefile.OleFileIO(source.rewound())
+    is_word = streams.exists("WordDocument")
+    is_locked_word = is_word and streams.openstream("WordDocument").read(12)[11] & 1  # fEncrypted
+    if is_locked_word or streams.exists("EncryptedPackage") or streams.exists("EncryptedSummary"):
+        raise needs_password("document")
+    if is_word:
+        return "doc", _unpaged(office_oxide.Document.from_bytes(source.whole(), "doc").plain_text())
+    return "ppt", _unpaged(office_oxide.Document.from_bytes(source.whole(), "ppt").plain_text())

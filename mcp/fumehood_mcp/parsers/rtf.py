@@ -1,0 +1,92 @@
+"""RTF, by striprtf, which knows nothing of hidden text. So that is first put between marks."""
+
+import re
+from typing import NamedTuple
+
+from striprtf.striprtf import rtf_to_text
+
+from fumehood_mcp.hidden import Hidden
+from fumehood_mcp.parsers import sight
+
+# Noncharacters, which no honest text holds. Each starts text of that sort.
+_MARKS = {None: "\ufdd0", sight.MARKED: "\ufdd1", sight.TINY: "\ufdd2", sight.BLENDS_IN: "\ufdd3"}
+_REASONS = {mark: reason for reason, mark in _MARKS.items()}
+_FORGED_MARK = re.compile(r"\\u(-5(?:60|5[789])|6497[6-9])(?!\d)")
+_TOKEN = re.compile(r"\\(v|fs|cf|plain)(?![a-zA-Z])(\d{0,9}) ?|\\[\\{}]|[{}]")
+_COLOUR_TABLE = re.compile(r"\\colortbl([^}]*)")
+_COLOUR = re.compile(r"\\red(\d{1,3})\s*\\green(\d{1,3})\s*\\blue(\d{1,3})")
+_SHADING = re.compile(r"\\(?:highlight|cb|cbpat|chcbpat|clcbpat)(\d{1,9})|\\shp\b")
+
+
+class _Look(NamedTuple):
+    marked: bool = False
+    tiny: bool = False
+    white: bool = False
+
+    @property
+    def reason(self) -> str | None:
+        return (
+            sight.MARKED
+            if self.marked
+            else sight.TINY
+            if self.tiny
+            else sight.BLENDS_IN
+            if self.white
+            else None
+        )
+
+
+def read(data: bytes, hidden: Hidden) -> str:
+    markup = _FORGED_MARK.sub(r"\\u32", data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace"))
+    first, *rest = re.split(f"([{''.join(_REASONS)}])", to_text(_mark(markup)))
+    seen = [first]
+    for mark, text in zip(rest[::2], rest[1::2], strict=True):
+        if reason := _REASONS[mark]:
+            hidden.add(reason, text)
+            text = "\n" * ("\n" in text)
+        seen.append(text)
+    return "".join(seen)
+
+
+def to_text(markup: str) -> str:
+    text: str = rtf_to_text(markup, errors="replace")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF spells emoji in halves
+
+
+def _mark(markup: str) -> str:
+    whites = _white_on_white(markup)
+    looks = [_Look()]
+
+    def follow(token: re.Match[str]) -> str:
+        before = looks[-1].reason
+        word, number = token[1], int(token[2] or 1)
+        if token[0] == "{":
+            looks.append(looks[-1])
+        elif token[0] == "}" and len(looks) > 1:
+            looks.pop()
+        elif word == "plain":
+            looks[-1] = _Look()
+        elif word == "v":
+            looks[-1] = looks[-1]._replace(marked=number != 0)
+        elif word == "fs":
+            looks[-1] = looks[-1]._replace(tiny=0 < number < 2 * sight.SMALLEST_POINTS)
+        elif word == "cf":
+            looks[-1] = looks[-1]._replace(white=number in whites)
+        now = looks[-1].reason
+        # A mark inside a group that striprtf skips is lost, so the end of a group repeats it.
+        return token[0] + _MARKS[now] if now != before or (now and token[0] == "}") else token[0]
+
+    return _TOKEN.sub(follow, markup)
+
+
+def _white_on_white(markup: str) -> set[int]:
+    """The numbers of the white colours, unless something in the file is shaded with another."""
+    table = _COLOUR_TABLE.search(markup)
+    whites = {
+        number
+        for number, entry in enumerate(table[1].split(";") if table else ())
+        if (found := _COLOUR.search(entry))
+        and sight.blends_in((int(found[1]), int(found[2]), int(found[3])), sight.WHITE)
+    }
+    shades = {int(number or -1) for number in _SHADING.findall(markup)}
+    return whites if shades <= whites | {0} else set()

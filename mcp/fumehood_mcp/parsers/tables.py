@@ -1,0 +1,115 @@
+"""Spreadsheets, by calamine: a page for each sheet."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from fumehood_core.measurements import TableFormat, TableMeasurement
+from fumehood_core.parsed import Measured, Page
+from fumehood_core.sandbox.messages import MIB
+from fumehood_mcp.parsers.package import Package, relation_id
+from fumehood_mcp.parsers.source import Source
+from fumehood_mcp.parsers.text import table_row
+from fumehood_mcp.task import needs_password, too_much_text
+
+_HIDDEN = re.compile(rb"""hidden=["'](?:1|true)["']""")
+_ATTRIBUTE = re.compile(rb"""\s(r|min|max)=["'](\d{1,7})["']""")
+MOST_COLUMNS = 16_384
+
+
+def measure(source: Source) -> Measured:
+    format, _, workbook = _open(source)
+    rows = cells = 0
+    for index in range(len(workbook.sheet_names)):
+        for _, _, row in _rows(workbook, index):
+            filled = len(row) - row.count("")
+            rows += bool(filled)
+            cells += filled
+    return source.measured(
+        TableMeasurement(
+            format=format, sheets=len(workbook.sheet_names), rows=rows, cells=cells, bytes=source.size
+        )
+    )
+
+
+def read(source: Source) -> list[Page]:
+    format, package, workbook = _open(source)
+    pages = []
+    room = source.limits.text_mib * MIB
+    for index, sheet in enumerate(workbook.sheets_metadata):
+        source.hidden.page = index + 1
+        hidden_rows, hidden_columns = (
+            _folded(package, sheet.name) if package and format == "xlsx" else (set(), set())
+        )
+        lines = []
+        for number, first_column, row in _rows(workbook, index):
+            cells = [_shown(cell) for cell in row]
+            if number in hidden_rows or hidden_columns:
+                for place, cell in enumerate(cells):
+                    if cell and (number in hidden_rows or first_column + place in hidden_columns):
+                        source.hidden.add("hidden row or column", cell)
+                        cells[place] = ""
+            if any(cells):
+                lines.append(table_row(cells))
+                if (room := room - len(lines[-1])) < 0:
+                    raise too_much_text(source.limits)
+        text = f"{sheet.name}\n{''.join(lines)}".rstrip() if lines else ""
+        if sheet.visible != SheetVisibleEnum.Visible:
+            source.hidden.add("hidden sheet", text)
+            text = ""
+        pages.append(Page(number=index + 1, text=text))
+    return pages
+
+
+def _open(source: Source) -> tuple[TableFormat, Package | None, CalamineWorkbook]:
+    package = Package(source) if source.head(2) == b"PK" else None
+    format: TableFormat = "xls"
+    if package:
+        format = "ods" if "content.xml" in package else "xlsb" if "xl/workbook.bin" in package else "xlsx"
+    try:
+        return format, package, CalamineWorkbook.from_filelike(source.rewound())
+    except PasswordError as error:
+        raise needs_password("spreadsheet") from error
+
+
+def _rows(workbook: CalamineWorkbook, index: int) -> Iterator[tuple[int, int, list[Any]]]:
+    """Each row with its number, and the number of its first column, counted from 1."""
+    if workbook.sheets_metadata[index].typ != SheetTypeEnum.WorkSheet:
+        return
+    sheet = workbook.get_sheet_by_index(index)
+    if sheet.start:
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield number, sheet.start[1] + 1 if len(row) == sheet.width else 1, row
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # as many digits as a spreadsheet keeps
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return str(cell.date())
+    return str(cell)
+
+
+def _folded(package: Package, sheet_name: str) -> tuple[set[int], set[int]]:
+    """The hidden rows and columns of an xlsx sheet, which calamine does not report."""
+    main = package.first_related("", "officeDocument") or "xl/workbook.xml"
+    listed = [
+        relation_id(each) for each in package.xml(main).iter("{*}sheet") if each.get("name") == sheet_name
+    ]
+    markup = package.read(package.related(main, "worksheet").get(listed[0] or "", "")) if listed else b""
+    rows: set[int] = set()
+    columns: set[int] = set()
+    for found in _HIDDEN.finditer(markup):
+        nearby = markup[max(0, found.start() - 300) : found.start()].rpartition(b"<")[2]
+        element = nearby + markup[found.start() : found.start() + 300].partition(b">")[0]
+        numbers = {name: int(number) for name, number in _ATTRIBUTE.findall(element)}
+        if b"r" in numbers:
+            rows.add(numbers[b"r"])
+        elif b"min" in numbers:
+            columns.update(range(numbers[b"min"], min(numbers.get(b"max", 0), MOST_COLUMNS) + 1))
+    return rows, columns
