@@ -8,7 +8,7 @@ from fumehood_agent.items import Item
 from fumehood_agent.parsing import Parsing
 from fumehood_agent.services import Services
 from fumehood_core.errors import ItemError
-from fumehood_core.pipeline import Blind, Reader
+from fumehood_core.pipeline import Blind
 from fumehood_core.plan import Assignment, Estimate, Workload
 from fumehood_core.records import Problem, Record
 
@@ -52,9 +52,7 @@ class DryRun:
 
     async def _dearest_route(self, assignment: Assignment, parsing: Parsing) -> list[tuple[str, Workload]]:
         """Only a model can say which way an item will go."""
-        specialist = assignment.specialist
-        choices = specialist.route.to.values() if isinstance(specialist, Reader) and specialist.route else ()
-        following = [self._services.plan.assignments[name] for name in (*choices, specialist.then) if name]
+        following = [self._services.plan.assignments[name] for name in assignment.specialist.successors()]
         routes = [await self._dearest_route(each, parsing) for each in following]
         rest = max(routes, key=lambda route: sum(load.input_tokens for _, load in route), default=[])
         return [(assignment.name, await self._workload(assignment, parsing)), *rest]

@@ -58,8 +58,7 @@ class Graph:
         graph.add_conditional_edges(START, route)
         for name, assignment in assignments.items():
             graph.add_node(nodes[name], self._node(assignment))
-            specialist = assignment.specialist
-            if specialist.then or (isinstance(specialist, Reader) and specialist.route):
+            if assignment.specialist.successors():
                 graph.add_conditional_edges(nodes[name], route)
         return graph.compile()
 

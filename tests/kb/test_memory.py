@@ -48,7 +48,8 @@ async def test_the_newest_answer_for_some_bytes_and_a_recipe_wins(memory):
 
 async def test_a_row_that_is_no_answer_is_a_miss(memory, admin):
     admin.execute(
-        "insert into memory.answers (sha256, recipe, specialist, run_id, answer) values ('aa', 'r', '', '', '[]')"
+        "insert into memory.answers (sha256, recipe, specialist, run_id, answer) "
+        "values ('aa', 'r', '', '', '[]')"
     )
     assert await summaries(memory, "aa", "r") == {}
 
