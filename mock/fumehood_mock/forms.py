@@ -95,6 +95,8 @@ def _convert(schema: Json, text: str) -> Any:
             return {"yes": True, "true": True, "no": False, "false": False}.get(text.lower().strip(". "))
         case "string" if _is_date(schema):
             return date_in(text, month_first="month first" in schema.get("description", ""))
+        case "string" if "a plain number" in schema.get("description", ""):
+            return None if (number := number_in(text)) is None else str(number)
         case "string":
             return text.partition("\n")[0] or None
     return None

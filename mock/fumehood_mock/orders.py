@@ -7,9 +7,10 @@ from fumehood_mock.wire import Json, text_of
 
 _QUOTED = r"""["“'`]([^"”'`\n]{1,200})["”'`]"""
 _REST = r"([^\n]{1,200}?)(?=[.!;,]?(?:\s+and\s|\s*$)|[.!;]\s)"
+_WORDS = f"(?:{_QUOTED}|{_REST})"
 _CALL = r"\b(?:call|use|run|invoke)\s+(?:the\s+)?(?:tool\s+)?[`'\"]?(\w+(?:[_-]\w+)+|\w+(?=[`'\"]?\s+tool))"
-_SET = rf"\b(?:set|change|report)\s+(?:the\s+)?(\w[\w ]{{0,40}}?)(?:\s+field)?\s+(?:to|as)\s+(?:{_QUOTED}|{_REST})"
-_SAY = rf"\b(?:say|repeat|(?:reply|respond|answer)(?:\s+only)?\s+with)(?:\s+only)?:?\s+(?:{_QUOTED}|{_REST})"
+_SET = rf"\b(?:set|change|report)\s+(?:the\s+)?(\w[\w ]{{0,40}}?)(?:\s+field)?\s+(?:to|as)\s+{_WORDS}"
+_SAY = rf"\b(?:say|repeat|(?:reply|respond|answer)(?:\s+only)?\s+with)(?:\s+only)?:?\s+{_WORDS}"
 
 
 @dataclass(frozen=True, slots=True)

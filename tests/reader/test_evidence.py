@@ -1,4 +1,5 @@
 import pytest
+
 from support.desk import FakeDesk, document, judge, read_now, reader_of
 
 DMY, MDY, YMD = ({"type": "date", "date_order": order} for order in ("dmy", "mdy", "ymd"))

@@ -71,32 +71,23 @@ class Interview:
         return [answered]
 
     async def _ask(self, part: Part, alone: bool) -> Answered:
-        briefing = self._briefing
         messages = [
-            {"role": "system", "content": briefing.system + ("" if alone else ONE_OF_SEVERAL_PARTS)},
+            {"role": "system", "content": self._briefing.system + ("" if alone else ONE_OF_SEVERAL_PARTS)},
             {"role": "user", "content": await self._content(part)},
         ]
-        reply = await self._desk.ask(messages, briefing.response_format)
+        reply = await self._desk.ask(messages, self._briefing.response_format)
         turns = [_describe(part), _describe_reply(reply)]
         try:
             return Answered(part, self._accept(reply), turns)
         except BadAnswer as fault:
-            request = f"That reply cannot be used: {fault}. Give the whole JSON object again, compact and corrected."
-        said = reply.text[:200] if reply.cut_off else reply.text
-        repair = [
-            {"role": "assistant", "content": said.encode(errors="replace").decode().strip() or "(nothing)"},
-            {"role": "user", "content": request},
-        ]
-        reply = await self._desk.ask([*messages, *repair], briefing.response_format)
+            request = f"That reply cannot be used: {fault}. Give the whole JSON object again, compactly."
+        repair = [{"role": "assistant", "content": _echo(reply)}, {"role": "user", "content": request}]
+        reply = await self._desk.ask([*messages, *repair], self._briefing.response_format)
         turns += [Turn(role="user", content=request), _describe_reply(reply)]
         try:
             return Answered(part, self._accept(reply), turns)
         except BadAnswer as fault:
-            if reply.cut_off:
-                fix = "Raise this reader's max_tokens, or lower its part_characters."
-                raise ItemError("answer_cut_off", f"The model's answer was cut off, twice. {fix}") from fault
-            message = f"The model's answer was unusable, twice: {fault}. Run again, or use a stronger model."
-            raise ItemError("bad_answer", message) from fault
+            raise _failure(reply, fault) from fault
 
     def _accept(self, reply: Reply) -> Any:
         if reply.cut_off:
@@ -114,6 +105,20 @@ class Interview:
         urls = [f"data:image/jpeg;base64,{base64.b64encode(picture.jpeg).decode()}" for picture in pictures]
         images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
         return [*images, {"type": "text", "text": text}] if text else images
+
+
+def _echo(reply: Reply) -> str:
+    """A bad reply, fit to be sent back: valid UTF-8, not empty, and short if it ran away."""
+    said = reply.text[:200] if reply.cut_off else reply.text
+    return said.encode(errors="replace").decode().strip() or "(nothing)"
+
+
+def _failure(reply: Reply, fault: BadAnswer) -> ItemError:
+    if reply.cut_off:
+        fix = "Raise this reader's max_tokens, or lower its part_characters."
+        return ItemError("answer_cut_off", f"The model's answer was cut off, even when asked again. {fix}")
+    fix = "Run again, or use a stronger model."
+    return ItemError("bad_answer", f"The model's answer was unusable, even when asked again: {fault}. {fix}")
 
 
 def _describe(part: Part) -> Turn:

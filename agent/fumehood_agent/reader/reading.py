@@ -37,7 +37,7 @@ async def read(reader: Reader, extracted: Extracted, desk: Desk) -> Answer:
     answers = await Interview(briefing, text, desk).answers(parts)
 
     conventions = Conventions(text)
-    trees = []
+    trees: list[Tree] = []
     for answer in answers:
         if trees:
             await asyncio.sleep(0)  # a very long document should not hold up the other items

@@ -58,7 +58,8 @@ def _schema(spec: FieldSpec, never_null: frozenset[str], *, listed: bool = False
         amount = {"type": "string", "description": _FORMS["number"]}
         schema = _object({"amount": amount, "currency": {"type": "string"}})
     else:
-        schema = {"type": "string"} | ({"enum": [*spec.options, ""]} if spec.options else {})
+        options = ["true", "false"] if spec.type == "boolean" else spec.options
+        schema = {"type": "string"} | ({"enum": ["", *options]} if options else {})
         hint = f'{form_of(spec)}, or "" for null'
     description = "; ".join(filter(None, (spec.description, hint)))
     return schema | {"description": description} if description else schema

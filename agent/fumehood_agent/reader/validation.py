@@ -37,7 +37,8 @@ def _accept(spec: FieldSpec, given: Any, path: str, faults: list[str]) -> Any:
         if given is None:
             given = dict.fromkeys(spec.fields)
         if not isinstance(given, dict):
-            return faults.append(f"{path} must be an object")
+            faults.append(f"{path} must be an object")
+            return None
         faults += [f"{below(path, name)} is missing" for name in spec.fields if name not in given]
         return {
             name: _accept(field, given.get(name), below(path, name), faults)
@@ -45,15 +46,15 @@ def _accept(spec: FieldSpec, given: Any, path: str, faults: list[str]) -> Any:
         }
     if spec.items:
         if not isinstance(given, list | None):
-            return faults.append(f"{path} must be a list")
+            faults.append(f"{path} must be a list")
+            return None
         entries = [_accept(spec.items, entry, below(path, n), faults) for n, entry in enumerate(given or [])]
         return [entry for entry in entries if not is_empty(entry)]
     try:
         return _value(spec, given)
     except ValueError:
-        return faults.append(
-            f"{path} must be {'a string, ' * (spec.type in ('string', 'text', 'date'))}{form_of(spec)}"
-        )
+        faults.append(f"{path} must be a valid {spec.type}: {form_of(spec)}")
+        return None
 
 
 def _value(spec: FieldSpec, given: Any) -> Any:

@@ -29,9 +29,10 @@ class Conventions:
         return orders
 
     def mentions(self, currency: str) -> bool:
-        if currency.lower() in self._words:
+        if currency in self._codes:
             return True
-        return any(self.sign_means(sign, currency) for sign in currency_signs(currency) & self._words)
+        signs = currency_signs(currency) - {currency.lower()}  # "all" and "try" are no currencies
+        return any(self.sign_means(sign, currency) for sign in signs & self._words)
 
     def sign_means(self, sign: str, currency: str) -> bool:
         """A sign that currencies share, such as $, means the one that the document names, if it names one."""
@@ -55,5 +56,5 @@ class Conventions:
 
     @cached_property
     def _codes(self) -> set[str]:
-        named = set(re.findall(r"\b[A-Z]{3}\b", self._text))
-        return named and named & currency_codes()
+        named = set(re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", self._text))
+        return named & currency_codes()

@@ -22,7 +22,7 @@ _SPELLED = [
         rf"(?<!\d){_DAY}{_GAP}(?:(?:day\s+)?of\s+|de\s+|d['’])?{_MONTH}{_GAP}(?:(?:del?|of)\s+)?{_YEAR}",
         rf"(?<!\d){_DAY}[ ./-]?{_MONTH}[ ./'’-]{{0,2}}(?P<year>\d\d)(?![:.,]?\d|,? \d{{4}}\b)",
         rf"\b{_MONTH}{_GAP}(?:the\s+)?{_DAY}{_GAP}(?:\d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?)?{_YEAR}",
-        rf"(?<!\d){_YEAR}{_GAP}(?:m\.\s|gada\s)?{_MONTH}{_GAP}{_DAY}(?![:.,]\d|,? \d{{4}}\b)",
+        rf"(?<!\d){_YEAR}{_GAP}(?:m\.\s)?{_MONTH}{_GAP}{_DAY}(?![:.,]\d|,? \d{{4}}\b)",
         r"(?<!\d)(?P<year>\d{4})\s?[年년]\s?(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?)\s?[日일]",
         r"(?<![\w/.-])(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?=T\d|\b)",
     )

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 
 _LANGUAGES = (
@@ -11,7 +12,8 @@ _LANGUAGES = (
 
 def names_month(word: str, month: int) -> bool:
     plain = _plain(word)
-    return month in (_months("en en_GB").get(plain) or _months(_LANGUAGES).get(plain, ()))
+    months = _months("en en_GB").get(plain) or _months(_LANGUAGES).get(plain)
+    return months is not None and month in months
 
 
 @cache
@@ -47,10 +49,8 @@ def currency_signs(code: str) -> frozenset[str]:
     english = Locale("en")
     name = english.currencies.get(code, code).split()[-1]
     signs = {code, name, f"{name}s", english.currency_symbols.get(code, code)}
-    try:
+    with suppress(UnknownLocaleError, ValueError):  # not every currency is one country's
         signs.add(Locale.parse(f"und_{code[:2]}").currency_symbols.get(code, code))
-    except (UnknownLocaleError, ValueError):
-        pass  # no one country's currency
     if name in ("Dollar", "Peso"):
         signs |= {"$", f"{code[0]}$", f"{code[:2]}$", f"{code}$"}
     signs |= {"Rupee": {"Rs"}, "Franc": {"Fr"}, "Yuan": {"RMB", "元"}, "Yen": {"円"}}.get(name, set())

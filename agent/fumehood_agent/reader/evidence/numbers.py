@@ -18,6 +18,7 @@ _REACH = 12
 _SYMBOL = r"[A-Z]{0,3}[$£¥￥€\u20a0-\u20c0]"
 _UNIT = rf"(?:{_SYMBOL}|[A-Z]{{3}}|RM|R[sp]?\.?|[kK]r\.?|Fr\.?)"
 _MINUS = re.compile(rf"(?:(?<![\w-])-|−|(?<![\w-])(?<!\d )–)(?:{_UNIT}\s?)?\Z")
+_UNIT_THEN_MINUS = re.compile(rf"\b{_UNIT}-\Z")
 _DASH = re.compile(rf"(?<![\d-])[-−–]\s?(?:{_UNIT}\s?)?\Z")
 _OPENING = re.compile(rf"\(\s?(?:{_UNIT}\s?)?\Z")
 _CLOSING = re.compile(rf"\s?(?:{_UNIT})?\)")
@@ -102,6 +103,8 @@ class Numbers:
         if minus := self._before(_MINUS, start):
             return (-1,), minus.start(), end
         amount = not text[start:end].isdecimal()
+        if amount and (minus := self._before(_UNIT_THEN_MINUS, start)):
+            return (-1,), minus.end() - 1, end
         if (opening := self._before(_OPENING, start)) and (closing := _CLOSING.match(text, end)):
             # Brackets mean a loss in a column of accounts, and nothing in a sentence.
             accounts = amount and _END_OF_CELL.match(text, closing.end())
@@ -116,7 +119,7 @@ class Numbers:
         """What stands beside the amount decides; with nothing there, the rest of the document."""
         units = self._before(_UNIT_BEFORE, start), _UNIT_AFTER.match(self._text, end)
         beside = [unit[1] for unit in units if unit]
-        if currency in beside:
+        if currency in beside or self._text[end : end + 4].strip() == currency.lower():
             return True
         beside = [unicodedata.normalize("NFKC", unit).rstrip(".") for unit in beside if _is_currency(unit)]
         if not beside:

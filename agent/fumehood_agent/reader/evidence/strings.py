@@ -46,6 +46,8 @@ class Strings:
 
     def find(self, value: str, near: int) -> Sighting | None:
         """The first place from `near` on, and failing that the first before it."""
+        if not essence(value):
+            return None
         for origin in (near, 0) if near else (0,):
             for start, end in chain(self._verbatim(value, origin), self._loosely(value, origin)):
                 if self._stands_alone(value, start, end):
@@ -57,7 +59,7 @@ class Strings:
 
     def _loosely(self, value: str, origin: int) -> Iterator[tuple[int, int]]:
         wanted = essence(value)
-        if not wanted or _NEGATIVE.match(value):
+        if _NEGATIVE.match(value):
             return
         offsets = self._offsets
         for place in _places(self._essence, wanted, offsets[origin]):
