@@ -7,8 +7,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import Any, Literal, Protocol
 
-Zone = Literal["agent", "grader", "sandbox", "mock"]
-"""The boxes that a job can run in. Only `check` uses the last two."""
+Zone = Literal["agent", "grader"]
 
 
 @dataclass(frozen=True)

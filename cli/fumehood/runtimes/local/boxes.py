@@ -10,8 +10,6 @@ from fumehood_core.confinement import Box, code_paths
 PACKAGES: dict[Zone, tuple[str, ...]] = {
     "agent": ("fumehood_agent", "fumehood_kb"),
     "grader": ("fumehood_eval",),
-    "sandbox": ("fumehood_mcp",),
-    "mock": ("fumehood_mock",),
 }
 
 

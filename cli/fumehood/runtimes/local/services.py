@@ -100,8 +100,7 @@ class LocalServices:
     def _box(self, zone: Zone, mounts: Sequence[Mount]) -> Iterator[tuple[Box, dict[str, str]]]:
         settings, lab = self._settings, self._settings.lab
         if zone != "agent":
-            told = {"sandbox": zones.sandbox_environment, "mock": zones.mock_environment}.get(zone)
-            yield box_of(zone, lab, mounts), base_environment() | (told(settings) if told else {})
+            yield box_of(zone, lab, mounts), base_environment()
             return
         gateway, sandbox = (Path(self.control.status.folder, name) for name in ("gateway", "sandbox"))
         environment = base_environment() | zones.agent_environment(
