@@ -1,10 +1,14 @@
 """The record that every item ends in, and the totals of a run. These are format 1."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+from pydantic import field_serializer
+
+from fumehood_core.fields import FieldSpec
 from fumehood_core.kinds import Kind
 from fumehood_core.parsed import HiddenText
+from fumehood_core.pipeline import Blind, Reader, Route
 from fumehood_core.shapes import Closed
 
 Status = Literal["ok", "review", "error", "skipped"]
@@ -125,6 +129,21 @@ class SpecialistUsed(Closed):
     tools: list[str]
     model: str
     recipe: str
+    kinds: list[Kind] = []
+    fields: dict[str, FieldSpec] = {}
+    """A reader's. `review` and `export` need their types, and the pipeline may have changed or gone."""
+    many: bool = False
+    route: Route | None = None
+    then: str | None = None
+
+    @classmethod
+    def of(cls, specialist: Blind | Reader, model: str, recipe: str) -> Self:
+        declared = {name: value for name, value in specialist if name in cls.model_fields}
+        return cls.model_validate({"tools": [], **declared, "model": model, "recipe": recipe})
+
+    @field_serializer("fields")
+    def _without_defaults(self, fields: dict[str, FieldSpec]) -> dict[str, Any]:
+        return {name: spec.model_dump(exclude_defaults=True) for name, spec in fields.items()}
 
 
 class RunSummary(Closed):
