@@ -103,7 +103,7 @@ async def _while_connected(request: Request) -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(None) as scope:
             leaving = asyncio.ensure_future(request.receive())
-            leaving.add_done_callback(lambda _: watching and scope.reschedule(0))
+            leaving.add_done_callback(lambda _: scope.reschedule(0) if watching else None)
             try:
                 yield
             finally:

@@ -1,6 +1,6 @@
 """The models that the gateway serves, and what a call to each can cost."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import litellm
@@ -32,15 +32,16 @@ class Deployment:
         self.input_price: float = self._info["input_cost_per_token"]
         self.output_price: float = self._info["output_cost_per_token"]
         self.most_output_tokens: int | None = self._info.get("max_output_tokens")
+        self.takes_a_schema = self.provider == "openai" or "response_format" in (
+            litellm.get_supported_openai_params(self.model, self.provider) or []
+        )
         self.cost({"prompt_tokens": 1})  # makes LiteLLM's lazy imports now, before the proxy's thread starts
 
     def _listed(self) -> dict[str, Any]:
-        try:
-            info = litellm.get_model_info(self._listed_as, self.provider)
-        except Exception:  # LiteLLM raises a bare Exception for a model that it does not list
-            return {}
-        # The table's own entry, because `get_model_info` turns an unknown price into 0.
-        return dict(litellm.model_cost.get(info["key"], {}))
+        """From the table itself: `get_model_info` may ask a server, and calls an unknown price 0."""
+        table = litellm.model_cost
+        entry = table.get(f"{self.provider}/{self._listed_as}") or table.get(self._listed_as) or {}
+        return entry if entry.get("litellm_provider", "").startswith(self.provider) else {}
 
     def cost(self, usage: dict[str, Any]) -> int:
         prompt = usage["prompt_tokens"]
@@ -67,7 +68,9 @@ class Model:
     name: str
     deployments: list[Deployment]
     """Its own entries, then those of its fallbacks."""
-    quirks: Quirks = field(default_factory=Quirks)
+
+    def __post_init__(self) -> None:
+        self.quirks = Quirks(takes_a_schema=self.deployments[0].takes_a_schema)
 
     def worst_case(self, body: Body) -> int:
         return max(deployment.worst_case(body) for deployment in self.deployments)

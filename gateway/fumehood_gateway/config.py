@@ -26,9 +26,13 @@ class Config:
 def load_config(environment: Mapping[str, str]) -> Config:
     resolved = json.loads(environment[wiring.GATEWAY_CONFIG])
     for number, entry in enumerate(resolved["model_list"]):
+        params = entry["litellm_params"]
         entry["model_info"]["id"] = f"entry-{number}"  # the proxy says by this which entry answered
-        if entry["litellm_params"].get("api_base") == f"os.environ/{wiring.MOCK_URL}":
-            entry["litellm_params"]["api_base"] = f"{environment[wiring.MOCK_URL]}/v1"
+        if params.get("api_base") == f"os.environ/{wiring.MOCK_URL}":
+            params["api_base"] = f"{environment[wiring.MOCK_URL]}/v1"
+        if params["model"].startswith("ollama") and "api_base" in params:
+            # LiteLLM asks this server about the model, and would otherwise ask Ollama's default port.
+            resolved["environment_variables"].setdefault("OLLAMA_API_BASE", params["api_base"])
     return Config(
         **resolved,
         ledger_url=environment[wiring.LEDGER_URL],

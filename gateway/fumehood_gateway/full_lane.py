@@ -39,9 +39,10 @@ async def send_through(proxy: Proxy, key: VirtualKey, request: Request, body: Bo
         return whole_reply(listener.held, answered_by)
     if listener.status == 499:
         raise Refusal(499, "abandoned", "The caller left.", maybe_billed=True)
-    if failures:
-        raise from_exception(failures[0])
-    raise from_provider(listener.status, listener.held.decode(errors="replace"), listener.headers)
+    as_told = from_provider(listener.status, listener.held.decode(errors="replace"), listener.headers)
+    refusal = from_exception(failures[0]) if failures else as_told
+    refusal.headers = as_told.headers | refusal.headers  # a key's own rate limit has a Retry-After too
+    raise refusal
 
 
 class _Listener:

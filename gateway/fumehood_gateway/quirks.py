@@ -23,8 +23,9 @@ _REJECTED = re.compile(
 
 
 class Quirks:
-    def __init__(self) -> None:
-        self._rejected: set[str] = set()
+    def __init__(self, *, takes_a_schema: bool) -> None:
+        # Where LiteLLM would drop the schema without a word, the prompt carries it from the start.
+        self._rejected: set[str] = set() if takes_a_schema else {"json_schema", "json_object"}
 
     def adapt(self, body: dict[str, Any]) -> dict[str, Any]:
         if not self._rejected:
@@ -56,9 +57,6 @@ class Quirks:
             return False
         self._rejected |= named
         return bool(named)
-
-    def cannot_enforce_a_schema(self) -> None:
-        self._rejected |= {"json_schema", "json_object"}
 
 
 def _asking_for(schema: object, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -85,4 +85,4 @@ class ShortLane:
 def _openai_parameters(model: str, body: Body) -> dict[str, Any]:
     given = {name: value for name, value in body.items() if name not in ("model", "messages")}
     fitted = litellm.utils.get_optional_params(model, custom_llm_provider="openai", drop_params=True, **given)
-    return {name: value for name, value in fitted.items() if name != "extra_body"}
+    return {name: value for name, value in fitted.items() if name not in ("extra_body", "stream")}

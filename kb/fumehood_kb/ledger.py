@@ -107,7 +107,8 @@ class Ledger:
         self._refunded.clear()
         while not await self._claim(claim):
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._refunded.wait(), POLL_SECONDS)
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self._refunded.wait()
             self._refunded.clear()
 
     async def _claim(self, claim: _Claim) -> bool:

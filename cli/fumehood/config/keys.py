@@ -1,5 +1,6 @@
 """Reads gateway/agents.yaml: the virtual keys and their limits."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -76,6 +77,12 @@ class Key:
                 f"{self.entry.env} must be ASCII with no spaces. Remove it, and a new secret is generated."
             )
         return secret
+
+    def rotate(self) -> None:
+        """The old secret stops working when the keys are next applied."""
+        if os.environ.get(self.entry.env):
+            raise SetupError(f"{self.entry.env} is set in the environment. Change it there, or unset it.")
+        self.settings.save({self.entry.env: ""})
 
     def resolve(self, model: str) -> str:
         """The gateway's name for `model`, which may be an alias."""
