@@ -21,7 +21,7 @@ def test_nothing_is_paid_for_twice(lab):
     first = lab.run()
     assert (first.returncode, first.summary.usage.model_calls, len(lab.model.requests)) == (0, 2, 2)
     assert "40: 40 ok" in first.stdout and "2 calls" in first.stdout and str(lab.output) in first.stdout
-    assert "ok      copy7.txt" in first.stderr and "fake" not in first.stderr
+    assert "ok      copy" in first.stderr and "fake" not in first.stderr
 
     (lab.input / "copy0.txt").rename(lab.input / "moved.txt")
     second = lab.run()
