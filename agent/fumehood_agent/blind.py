@@ -103,7 +103,7 @@ def _offer(specialist: Blind) -> dict[str, Any]:
 def _check(completion: Completion, specialist: Blind, *, measured: bool) -> None:
     if completion.cut_off:
         raise ItemError(
-            "reply_cut_off", f"The reply was cut off at {specialist.max_tokens} tokens. Raise max_tokens."
+            "answer_cut_off", f"The reply was cut off at {specialist.max_tokens} tokens. Raise max_tokens."
         )
     for name, arguments in completion.tool_calls:
         if name not in specialist.tools:

@@ -52,7 +52,7 @@ def test_each_fault_fails_one_item_and_the_next_run_retries_only_those(lab):
     run = lab.run("--pipeline", pipeline)
 
     assert {id: status for id, status in run.statuses.items() if status != "ok"} == {
-        "cutoff": "reply_cut_off",
+        "cutoff": "answer_cut_off",
         "endless": "model_timeout",
         "outage": "model_unavailable",
         "rejected": "model_rejected",

@@ -11,14 +11,14 @@ def blind(kind, prompt, **more):
 
 def test_identical_requests_are_made_once_and_charged_once(lab):
     lab.add({f"copy{n}": "the same" for n in range(40)} | {"other": "not equal", "twin": "as equal!"})
-    [(spent_before,)] = lab.sql("select sum(spent) from spend.keys")
+    [(spent_before,)] = lab.sql("select sum(spent) / 1e9 from spend.balances")
 
     run = lab.run()
 
     # One first turn, and a last turn for each distinct measurement.
     assert len(lab.model.requests) == run.summary.usage.model_calls == 3
     assert sum(record.usage.model_calls for record in run.records.values()) == 3
-    [(spent,)] = lab.sql("select sum(spent) from spend.keys")
+    [(spent,)] = lab.sql("select sum(spent) / 1e9 from spend.balances")
     assert sum(record.usage.cost_usd for record in run.records.values()) == pytest.approx(
         float(spent - spent_before)
     )
@@ -42,7 +42,7 @@ def test_a_misbehaving_specialist_is_an_error_and_is_not_remembered(lab):
         "binary": "bad_arguments",
         "document": "too_many_steps",
         "image": "unknown_tool",
-        "pdf": "reply_cut_off",
+        "pdf": "answer_cut_off",
         "text": "tool_not_called",
     }
     assert run.records["text"].transcript[-1].content == "Probably one character."
