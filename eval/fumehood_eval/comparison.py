@@ -6,7 +6,7 @@ from fumehood_core.errors import SetupError
 from fumehood_core.evaluation import Change, Check, Comparison, ItemVerdict, Suite
 from fumehood_core.output import OutputFolder
 from fumehood_core.records import RunSummary
-from fumehood_eval.freshness import Freshness
+from fumehood_eval.inventory import Inventory
 from fumehood_eval.item import Grader
 from fumehood_eval.scores import accuracy, field_scores
 from fumehood_eval.values import Matcher
@@ -18,12 +18,12 @@ def compare(
     suite: Suite,
     matcher: Matcher,
     items: list[ItemVerdict],
-    now: Freshness,
+    now: Inventory,
 ) -> Comparison:
     earlier, latest = output.summary(run_id), output.summary()
     if not earlier or not latest:
         raise SetupError(f"There is no run {run_id} to compare with. `fumehood runs` lists them.")
-    grader = Grader(matcher, earlier)
+    grader = Grader(matcher, earlier, now.field_names)
     before = {
         record.id: grader.grade(record, suite.expectations[record.id])
         for record in output.records(run_id)

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,22 +10,24 @@ from fumehood_core.evaluation import Check
 from fumehood_eval.values import Ambiguous, Matcher
 
 COUNT = "(count)"
+NO_SUCH_VALUE = "The record has no such value."
 
 _ABSENT: Any = object()
-_POSITION = re.compile(r"\.\d+(?=\.|$)")
+_POSITION = re.compile(r"^rows\.\d+\.|\.\d+(?=\.|$)")
 
 
 @lru_cache(maxsize=4096)
 def field_of(path: str) -> str:
     """`lines.0.amount` and `lines.1.amount` are scored together, as `lines.amount`."""
-    return _POSITION.sub("", path).removeprefix("rows.")
+    return _POSITION.sub("", path)
 
 
 class FieldChecker:
     """For one item. `mistakes` gathers the faults of the expectation itself."""
 
-    def __init__(self, matcher: Matcher) -> None:
+    def __init__(self, matcher: Matcher, known_names: Collection[str]) -> None:
         self._matcher = matcher
+        self._known_names = known_names
         self.mistakes: list[str] = []
         self.unknown: dict[str, str] = {}
         """Expected fields that the result lacks, each with a hint."""
@@ -36,7 +38,7 @@ class FieldChecker:
         """With no `actual`, every value is wrong: even a null, since nothing answered."""
         checks: list[Check] = []
         for name, wanted in expected.items():
-            key = name if not actual or name in actual else _key_in(actual, name)
+            key = _spelt_as_in(actual or self._known_names, name)
             found = actual.get(key, _ABSENT) if actual else _ABSENT
             if found is _ABSENT and actual and wanted != "":
                 near = difflib.get_close_matches(name.lower(), list(actual), n=1)
@@ -58,9 +60,9 @@ class FieldChecker:
         elif isinstance(actual, dict) and actual.keys() == {"amount", "currency"}:
             yield from self._compare(path, expected, actual["amount"])
         elif actual is not _ABSENT:
-            yield Check(path, self._matches(path, expected, actual), expected, actual)
+            yield self._check(path, expected, actual)
         elif expected != "":  # a blank cell under a field that this item does not have expects nothing
-            yield Check(path, False, expected, None, "The record has no such value.")
+            yield Check(path, False, expected, None, NO_SUCH_VALUE)
 
     def _compare_lists(self, path: str, expected: list[Any], actual: Any) -> Iterator[Check]:
         entries = actual if isinstance(actual, list) else []
@@ -70,17 +72,18 @@ class FieldChecker:
             found = entries[index] if index < len(entries) else _ABSENT
             yield from self._compare(f"{path}.{index}", wanted, found)
 
-    def _matches(self, path: str, expected: Any, actual: Any) -> bool:
+    def _check(self, path: str, expected: Any, actual: Any) -> Check:
         try:
-            return self._matcher.matches(field_of(path), expected, actual)
+            if self._matcher.matches(field_of(path), expected, actual):
+                return Check(path, True, expected, actual)
         except Ambiguous as doubt:
             self.mistakes.append(f"`{path}` is {expected}, which {doubt}")
-            return False
+        return Check(path, False, expected, actual, self._matcher.how_read(expected, actual))
 
 
-def _key_in(actual: dict[str, Any], name: str) -> str:
+def _spelt_as_in(keys: Collection[str], name: str) -> str:
     """A column may say `Invoice Number` for `invoice_number`."""
-    return next((key for key in actual if _plain(key) == _plain(name)), name)
+    return name if name in keys else next((key for key in keys if _plain(key) == _plain(name)), name)
 
 
 @lru_cache(maxsize=4096)

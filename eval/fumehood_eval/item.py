@@ -1,6 +1,6 @@
 """Grades one record against its expectation."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from fumehood_core.evaluation import Check, Expectation, ItemVerdict
@@ -14,14 +14,15 @@ from fumehood_eval.values import Matcher
 class Grader:
     """Grades the records of one run."""
 
-    def __init__(self, matcher: Matcher, summary: RunSummary | None) -> None:
+    def __init__(self, matcher: Matcher, summary: RunSummary | None, field_names: Collection[str]) -> None:
+        self._field_names = field_names
         self._matcher = matcher
         self._specialists = summary.specialists if summary else {}
         self.unknown_fields: dict[str, str] = {}
         """Expected fields that some result lacks, each with a hint."""
 
     def grade(self, record: Record, expectation: Expectation) -> ItemVerdict:
-        checker = FieldChecker(self._matcher)
+        checker = FieldChecker(self._matcher, self._field_names)
         fields = checker.checks(expectation.result, self._result(record, expectation))
         self.unknown_fields |= checker.unknown
         failures = [
@@ -34,7 +35,7 @@ class Grader:
         return ItemVerdict(record.id, passed, fields, failures, record.trace_id)
 
     def without_record(self, item_id: str, expectation: Expectation, reason: str) -> ItemVerdict:
-        fields = FieldChecker(self._matcher).checks(expectation.result, None)
+        fields = FieldChecker(self._matcher, self._field_names).checks(expectation.result, None)
         return ItemVerdict(item_id, False, fields, [Check("record", False, note=reason)])
 
     def _result(self, record: Record, expectation: Expectation) -> dict[str, Any] | None:

@@ -6,8 +6,8 @@ from fumehood_core.evaluation import Check, GradingJob, ItemVerdict, Verdict
 from fumehood_core.output import OutputFolder
 from fumehood_core.records import Record
 from fumehood_eval.comparison import compare
-from fumehood_eval.fields import field_of
-from fumehood_eval.freshness import Freshness
+from fumehood_eval.fields import NO_SUCH_VALUE, field_of
+from fumehood_eval.inventory import Inventory
 from fumehood_eval.item import Grader
 from fumehood_eval.scores import accuracy, field_scores
 from fumehood_eval.spelling import spelling_of
@@ -17,13 +17,14 @@ from fumehood_eval.values import Matcher
 def grade_suite(job: GradingJob, output: OutputFolder) -> Verdict:
     suite, summary = job.suite, output.summary()
     matcher = Matcher(job.rules, spelling_of(suite, job.rules.date_order))
-    grader, freshness = Grader(matcher, summary), Freshness(output, job.input_hashes)
+    inventory = Inventory(output, job.input_hashes)
+    grader = Grader(matcher, summary, inventory.field_names)
 
     items, corrected = [], 0
     for item_id, expectation in sorted(suite.expectations.items()):
         if not (record := output.record(item_id)):
-            item = grader.without_record(item_id, expectation, freshness.why_missing(item_id))
-        elif reason := freshness.why_stale(record):
+            item = grader.without_record(item_id, expectation, inventory.why_missing(item_id))
+        elif reason := inventory.why_stale(record):
             item = grader.without_record(item_id, expectation, reason)
         else:
             item = grader.grade(record, expectation)
@@ -49,8 +50,8 @@ def grade_suite(job: GradingJob, output: OutputFolder) -> Verdict:
         rules=job.rules,
         fields=scores,
         items=items,
-        unscored=[item_id for item_id in freshness.listed if item_id not in suite.expectations],
-        comparison=compare(output, job.compare, suite, matcher, items, freshness) if job.compare else None,
+        unscored=[item_id for item_id in inventory.listed if item_id not in suite.expectations],
+        comparison=compare(output, job.compare, suite, matcher, items, inventory) if job.compare else None,
     )
 
 
@@ -73,7 +74,7 @@ def _suite_problems(job: GradingJob, items: list[ItemVerdict], unknown: dict[str
     if not items:
         yield "The suite is empty, so it proves nothing. Add expectations, or draft them with --init."
     checks = [check for item in items for check in item.fields]
-    met = {field_of(check.name) for check in checks if check.note is None}
+    met = {field_of(check.name) for check in checks if check.note != NO_SUCH_VALUE}
     parents = {name.rsplit(".", depth)[0] for name in met for depth in range(name.count(".") + 1)}
     for field, hint in {field_of(path): hint for path, hint in unknown.items()}.items():
         if field not in parents:

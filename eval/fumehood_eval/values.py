@@ -47,6 +47,17 @@ class Matcher:
             "Write it as YYYY-MM-DD, or pass --date-order.",
         )
 
+    def how_read(self, expected: Any, actual: Any) -> str | None:
+        """12/02/2018 beside 2018-12-02 looks right until one is told how it was read."""
+        if not isinstance(expected, str) or expected in ("", "null"):
+            return None
+        if isinstance(actual, str) and _ISO_DATE.fullmatch(actual) and not _ISO_DATE.fullmatch(expected):
+            meanings = sorted(map(str, self.spelling.dates(expected)))
+            return f"Read as {' or '.join(meanings)}." if meanings else "That is not a date."
+        if type(actual) in (int, float) and not self.spelling.numbers(expected):
+            return "That is not a number."
+        return None
+
     def folded(self, text: str) -> str:
         if self.rules.text == "exact":
             return text

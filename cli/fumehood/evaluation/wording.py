@@ -20,9 +20,11 @@ def percent(share: float | None) -> str:
 
 
 def reasons(item: ItemVerdict) -> list[str]:
-    """Without a record every field is wrong too, which goes without saying."""
-    has_no_record = any(check.name == "record" for check in item.failures)
-    return [_reason(check) for check in (item.failures if has_no_record else item.failed_checks())]
+    """Without an answer every field is wrong too, which goes without saying."""
+    has_no_answer = any(
+        check.name == "record" or check.actual in ("error", "skipped") for check in item.failures
+    )
+    return [_reason(check) for check in (item.failures if has_no_answer else item.failed_checks())]
 
 
 def _reason(check: Check) -> str:

@@ -17,7 +17,7 @@ class Listing:
 
     def add(self, record: Record, grade: ItemVerdict | None, change: ItemChange | None) -> None:
         cells = cells_of(record.result or {})
-        values = " · ".join(f"{name} {cell}" for name, cell in cells.items() if cell not in (None, ""))
+        values = " · ".join(f"{name}: {cell}" for name, cell in cells.items() if cell not in (None, ""))
         self.rows.append(
             (
                 record.id,

@@ -11,7 +11,7 @@ const items = overview.rows.map((row, number) => {
 });
 
 // `lines.0.amount` is scored as `lines.amount`.
-const fieldOf = (path) => path.replace(/\.\d+(?=\.|$)/g, "").replace(/^rows\./, "");
+const fieldOf = (path) => path.replace(/^rows\.\d+\.|\.\d+(?=\.|$)/g, "");
 
 async function entryOf(name, item) {
   const block = byId(`data-${name}-${Math.floor(item.number / overview.blockItems)}`);

@@ -8,7 +8,7 @@ function facts({ record, change }) {
   const tokens = `${count(usage.input_tokens)} tokens in, ${count(usage.output_tokens)} out`;
   const entries = {
     File: record.bytes !== null && [record.media_type, fileSize(record.bytes)].filter(Boolean).join(", "),
-    "Named": record.name,
+    Named: record.name,
     "Came from": related(record.parent),
     "Same bytes as": related(record.duplicate_of),
     "Answered by": record.specialist && `${record.specialist}, on ${record.model}${record.source === "memory" ? ", from memory" : ""}`,
@@ -63,7 +63,7 @@ function waterfall(spans) {
 
 function exhibitParts(details) {
   const { record, exhibits } = details;
-  if (!exhibits) return el("p.quiet", "This run is too large for the page to hold every thumbnail, text and trace. fumehood trace ID prints this item's trace.");
+  if (!exhibits) return el("p.quiet", "This run is too large for the page to hold every thumbnail, text and trace. “fumehood trace ID” prints this item's trace.");
   const hasQuotes = Object.keys(record.evidence).length > 0;
   return [
     exhibits.text !== null
@@ -99,5 +99,7 @@ async function openItem(item) {
   if (!panel.open) panel.showModal();
   panel.focus();
   panel.scrollTop = 0;
+  const mistake = panel.querySelector("mark.bad") ?? panel.querySelector("mark.good");
+  if (mistake) mistake.parentElement.scrollTop = mistake.offsetTop - 100;
   history.replaceState(null, "", `#${encodeURIComponent(record.id)}`);
 }

@@ -49,13 +49,14 @@ function expectedCell({ passed, expected, note }) {
 // The kept text, with each quote marked, and each expected value that the answer missed.
 function markedText(text, { record, grade }) {
   const characters = Array.from(text); // offsets count code points
-  const marks = Object.entries(record.evidence).map(([path, { start, end }]) => ({ start, end, title: path, tone: "accent" }));
+  const isWrong = (path) => grade?.fields.some((check) => check.name === path && !check.passed);
+  const marks = Object.entries(record.evidence).map(([path, { start, end }]) => ({ start, end, title: path, tone: isWrong(path) ? "bad" : "accent" }));
   for (const { name, passed, expected } of grade?.fields ?? []) {
     const wanted = String(expected ?? "");
     const at = passed || wanted.length < 2 ? -1 : text.search(new RegExp(wanted.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "i"));
     if (at < 0) continue;
     const start = Array.from(text.slice(0, at)).length;
-    marks.unshift({ start, end: start + Array.from(wanted).length, title: `expected ${name}`, tone: "good" });
+    marks.push({ start, end: start + Array.from(wanted).length, title: `expected ${name}`, tone: "good" });
   }
   const parts = [];
   let position = 0;

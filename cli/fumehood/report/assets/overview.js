@@ -11,10 +11,10 @@ function showHeading({ run, evaluationIsOld }) {
   const models = [...new Set(Object.values(run.specialists).map((specialist) => specialist.model))];
   fill(byId("about"), [run.input, moment(run.started), ...models, `run ${run.run_id}`].join("  ·  "));
   const notices = [
-    run.mock && "This run used the fake model: its answers and prices are pretend. fumehood connect sets up a real one.",
+    run.mock && "This run used the fake model: its answers and prices are pretend. For a real one, run “fumehood connect”.",
     !run.complete && "This run was stopped before it finished.",
     run.remaining > 0 && `--limit left ${counted(run.remaining, "item")} for later.`,
-    evaluationIsOld && "The saved evaluation is of another run, so it is left out. Run fumehood eval, then report again.",
+    evaluationIsOld && "The saved evaluation is of another run, so it is left out. Run “fumehood eval” first.",
   ];
   fill(byId("notices"), notices.filter(Boolean).map((text) => el("p.notice", text)));
 }
@@ -72,9 +72,10 @@ function historyCard({ history, run: latest }) {
 }
 
 // A list of which the page holds only the first entries.
-function folded(title, { count: many, first }, line) {
+function folded(title, { count: many, first }, line, open = false) {
   const rest = many > first.length && el("li.quiet", `and ${count(many - first.length)} more`);
-  return many > 0 && el("details", el("summary", `${count(many)} ${title}`), el("ul", first.map((entry) => el("li", line(entry))), rest));
+  const list = el("ul", first.map((entry) => el("li", line(entry))), rest);
+  return many > 0 && Object.assign(el("details", el("summary", `${count(many)} ${title}`), list), { open });
 }
 
 function evaluationCard(evaluation) {
@@ -101,9 +102,14 @@ function comparisonCard(comparison, accuracy) {
   return card(
     "Better or worse",
     `than run ${comparison.run_id}`,
-    el("p", "Accuracy ", el("b", `${percent(comparison.accuracy)} → ${percent(accuracy)}`)),
-    el("p", "Cost with remembered answers ", el("b", `${dollars(comparison.cost_before_usd)} → ${dollars(comparison.cost_after_usd)}`)),
-    folded("worse", comparison.worse, line),
+    el(
+      "dl",
+      el("dt.quiet", "Accuracy"),
+      el("dd", `${percent(comparison.accuracy)} → ${percent(accuracy)}`),
+      el("dt.quiet", "Cost, with memory's part"),
+      el("dd", `${dollars(comparison.cost_before_usd)} → ${dollars(comparison.cost_after_usd)}`),
+    ),
+    folded("worse", comparison.worse, line, true),
     folded("better", comparison.better, line),
   );
 }

@@ -1,17 +1,22 @@
-"""Whether a record describes the input as it is now."""
+"""What the last run listed, and whether a record describes the input as it is now."""
 
 import unicodedata
 from functools import cached_property
 
 from fumehood_core.output import OutputFolder
 from fumehood_core.records import Record
+from fumehood_core.rows import results_of
 
 
-class Freshness:
+class Inventory:
     def __init__(self, output: OutputFolder, input_hashes: dict[str, str]) -> None:
         self._input_hashes = input_hashes
-        self.listed = {record.id: (record.sha256, record.parent) for record in output.records()}
+        self.listed: dict[str, tuple[str | None, str | None]] = {}
         """The hash and the parent of each item in results.jsonl."""
+        self.field_names: dict[str, object] = {}
+        for record in output.records():
+            self.listed[record.id] = record.sha256, record.parent
+            self.field_names |= dict.fromkeys(results_of(record)[0][1])
 
     def why_missing(self, item_id: str) -> str:
         meant = self._ids_by_plain_form.get(_plain(item_id), item_id)
