@@ -9,10 +9,14 @@ from fumehood_core.confinement import Box, ConfinementError, code_paths, confine
 from fumehood_core.serving import listening_sockets
 
 
+def server_box(package: str) -> Box:
+    return Box(read=code_paths(package))
+
+
 def main(package: str) -> None:
     os.environ[wiring.LISTEN] = ",".join(f"fd:{listener.detach()}" for listener in listening_sockets())
     try:
-        confine_self(Box(read=code_paths(package)))
+        confine_self(server_box(package))
     except ConfinementError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

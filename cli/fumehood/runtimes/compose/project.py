@@ -13,8 +13,12 @@ from fumehood.locks import locked
 from fumehood.runtimes.compose.docker import docker, remove_containers
 from fumehood_core.errors import SetupError
 
-# What the docker command itself needs. The rest of the user's environment must not reach compose.yaml.
 _FOR_DOCKER = ("PATH", "HOME", "USER", "TERM", "TMPDIR", "DOCKER_", "SSH_", "SSL_", "XDG_")
+
+
+def docker_environment() -> dict[str, str]:
+    """What the docker command needs. The rest of the user's environment must not reach compose.yaml."""
+    return {name: value for name, value in os.environ.items() if name.startswith(_FOR_DOCKER)}
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,8 @@ class Project:
             *("--project-directory", str(self.lab.root), "--progress", "quiet", *arguments),
         ]
 
-    def environment(self, variables: Mapping[str, str]) -> dict[str, str]:
-        return {name: value for name, value in os.environ.items() if name.startswith(_FOR_DOCKER)} | {
-            **variables
-        }
-
     def compose(self, variables: Mapping[str, str], *arguments: str) -> str:
-        return docker(*self.command(*arguments), env=self.environment(variables))
+        return docker(*self.command(*arguments), env=docker_environment() | dict(variables))
 
     def listed(self, *command: str, shape: str = "{{.Name}}", label: str = "") -> list[str]:
         """Runs one of docker's listing commands on this lab's things."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fumehood.runtimes.base import ServiceState
 from fumehood.runtimes.compose import langfuse
 from fumehood.runtimes.compose.docker import docker, remove_containers, require_engine
-from fumehood.runtimes.compose.project import Kept, Project
+from fumehood.runtimes.compose.project import Kept, Project, docker_environment
 from fumehood.runtimes.compose.services import ComposeServices, services_of_mode
 from fumehood.runtimes.logs import print_logs
 from fumehood.settings import Settings
@@ -76,7 +76,7 @@ class ComposeRuntime:
             options = ["--no-color", f"--tail={lines}", *(["--follow"] if follow else [])]
             command = ["docker", *project.command("logs", *options, *services)]
             with subprocess.Popen(
-                command, env=project.environment({}), stdout=subprocess.PIPE, errors="replace"
+                command, env=docker_environment(), stdout=subprocess.PIPE, errors="replace"
             ) as process:
                 for line in process.stdout or ():
                     print(inert(line.rstrip().expandtabs()), flush=True)

@@ -10,16 +10,15 @@ from functools import cached_property
 from typing import Any
 
 from fumehood.runtimes import zones
-from fumehood.runtimes.base import Mount, Zone
+from fumehood.runtimes.base import Mount, Zone, wait_in_background
 from fumehood.runtimes.compose import doorway, langfuse
 from fumehood.runtimes.compose.docker import docker, inspect, remove_containers, require_engine
 from fumehood.runtimes.compose.image import ensure_image
 from fumehood.runtimes.compose.janitor import janitor
 from fumehood.runtimes.compose.mounts import mounted, path_inside
-from fumehood.runtimes.compose.project import Project
+from fumehood.runtimes.compose.project import Project, docker_environment
 from fumehood.runtimes.compose.tunnel import admin_tunnel
 from fumehood.runtimes.database import prepare_database
-from fumehood.runtimes.local.services import _wait_in_background as wait_in_background
 from fumehood.settings import Settings
 from fumehood_core import wiring
 from fumehood_core.errors import SetupError
@@ -37,19 +36,19 @@ class ComposeServices:
         self._settings, self._cleanup = settings, cleanup
         self._numbers = itertools.count(1)
         self.project = Project(settings.lab)
-        self._prefix = f"{self.project.name}-job-{secrets.token_hex(4)}"
+        self.prefix = f"{self.project.name}-job-{secrets.token_hex(4)}"
 
     @cached_property
     def image(self) -> str:
         """Every container needs this, so this is also where the janitor starts."""
         require_engine()
         image = ensure_image(self._settings)
-        self._cleanup.enter_context(janitor(self.project, self._prefix))
+        self._cleanup.enter_context(janitor(self.project, self.prefix))
         return image
 
     def new_name(self) -> str:
         """A name for a container that is to be removed when this command ends, however it ends."""
-        return f"{self._prefix}-{next(self._numbers)}"
+        return f"{self.prefix}-{next(self._numbers)}"
 
     @cached_property
     def _database(self) -> tuple[str, dict[str, str]]:
@@ -148,7 +147,8 @@ class ComposeServices:
         self, zone: Zone, argv: Sequence[str], mounts: Sequence[Mount], options: list[str], **streams: Any
     ) -> Iterator[subprocess.Popen[bytes]]:
         with mounted(zone, self._settings.lab, mounts) as (places, covers):
-            environment = self.project.environment(self._with_image(places | self._told(zone)))
+            told = self._agent_environment() if zone == "agent" else {}
+            environment = docker_environment() | self._with_image(places | told)
             name = self.new_name()
             run = self.project.command("run", "--rm", "--no-deps", f"--name={name}", *options, *covers)
             process = subprocess.Popen(["docker", *run, zone, *argv], env=environment, **streams)
@@ -160,14 +160,12 @@ class ComposeServices:
                 with suppress(BrokenPipeError), process:  # closes its pipes, and reaps it
                     pass
 
-    def _told(self, zone: Zone) -> dict[str, str]:
-        settings = self._settings
-        if zone == "agent":
-            _ = self.gateway_address  # starts the services
-            memory_url = self._database[1]["agent"]
-            return zones.agent_environment(settings, gateway=GATEWAY, sandbox=SANDBOX, memory_url=memory_url)
-        told = {"sandbox": zones.sandbox_environment, "mock": zones.mock_environment}.get(zone)
-        return told(settings) if told else {}
+    def _agent_environment(self) -> dict[str, str]:
+        _ = self.gateway_address  # starts the services
+        memory_url = self._database[1]["agent"]
+        return zones.agent_environment(
+            self._settings, gateway=GATEWAY, sandbox=SANDBOX, memory_url=memory_url
+        )
 
 
 def _on_a_terminal() -> bool:
