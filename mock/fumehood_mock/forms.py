@@ -76,7 +76,8 @@ class _Form:
             return _convert(schema, sheet.text) if heads or name == "date" else None
         if "summary" in name or "own words" in description:
             return self._orders.words or max(sheet.lines, key=len, default="")[:200] or None
-        return next(filter(None, sheet.lines), None) if heads else None
+        is_title = heads and not words(f"{name} {description}") & {"number", "id", "code"}
+        return next(filter(None, sheet.lines), None) if is_title else None
 
 
 def _convert(schema: Json, text: str) -> Any:

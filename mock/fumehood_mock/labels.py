@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-from fumehood_mock.values import NUMBER
-
+_FIGURE = re.compile(r"[-€£$¥]*\d[\d.,']*[%€]?")
 _LABELLED = re.compile(r"([^\W\d][^:\t|]{0,40}?)(?::|\t|\s\||\s\s|\s(?=[€£$¥]?-?\d|[A-Z]{3} \d))[\s|]*(.*)")
 _FILLER = frozenset(["a", "an", "and", "as", "in", "is", "it", "of", "on", "or", "that", "the", "to"])
 
@@ -54,13 +53,13 @@ class Sheet:
     def _rows_after(self, header: int, texts: list[str], numbers: list[str]) -> list[dict[str, str]]:
         rows = []
         for line in self._block_after(header):
-            cells = list(NUMBER.finditer(line))[-len(numbers) :]
-            title = line[: cells[0].start()].strip(" \t|,;€£$¥") if cells else ""
-            if len(cells) < len(numbers) or title.endswith(":"):
+            title, figures = re.sub(r"[|;]|\s[€£$¥](?=\s|$)", " ", line).split(), list[str]()
+            while title and _FIGURE.fullmatch(title[-1]):
+                figures.insert(0, title.pop())
+            if len(figures) < len(numbers) or ":" in line:
                 break
-            rows.append(
-                dict.fromkeys(texts[:1], title) | {n: c[0] for n, c in zip(numbers, cells, strict=True)}
-            )
+            figures[len(numbers) - 1 :] = figures[-1:]  # columns that nobody asked for lie before the last
+            rows.append(dict.fromkeys(texts[:1], " ".join(title)) | dict(zip(numbers, figures, strict=True)))
         return rows
 
     def _block_after(self, number: int) -> list[str]:

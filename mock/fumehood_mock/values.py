@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-NUMBER = re.compile(r"-?\d+(?:[.,']\d+)*")
+_NUMBER = re.compile(r"(-?)[€£$¥]?(\d+(?:[.,']\d+)*)")
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
@@ -18,10 +18,10 @@ _CODES = {"€": "EUR", "£": "GBP", "$": "USD", "¥": "JPY"}
 
 
 def number_in(text: str) -> float | None:
-    found = NUMBER.search(text)
+    found = _NUMBER.search(text)
     if not found:
         return None
-    *whole, last = re.split("[.,']", found[0])
+    *whole, last = re.split("[.,']", found[1] + found[2])
     return float(f"{''.join(whole)}.{last}" if whole and len(last) != 3 else "".join(whole) + last)
 
 
