@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from typing import Any
@@ -17,13 +17,12 @@ from fumehood_agent.results import Results
 from fumehood_agent.run import Run
 from fumehood_agent.selection import Selection
 from fumehood_agent.services import Services
-from fumehood_agent.tracing import Tracer
+from fumehood_agent.tracing import RUN_SPAN, RunTrace
 from fumehood_core.folders import Folder
-from fumehood_core.output import TRACE, OutputFolder, run_path
-from fumehood_core.pipeline import Blind
+from fumehood_core.output import OutputFolder
 from fumehood_core.plan import Done, Plan, Stopped
 from fumehood_core.records import RunSummary, SpecialistUsed
-from fumehood_core.spans import Span
+from fumehood_core.tracing import Tracer
 
 
 async def dry_run(plan: Plan, stop: asyncio.Event) -> None:
@@ -49,11 +48,12 @@ async def run(plan: Plan, stop: asyncio.Event) -> None:
             Results(plan, output),
         )
         async with AsyncExitStack() as closing:
-            tracer = Tracer([] if plan.trace == "off" else [_saving(plan, output, closing)])
-            services = Services(plan, tracer, closing)
+            trace = RunTrace(plan, output, closing)
+            services = Services(plan, trace.tracer, closing)
             ticker = Ticker(lambda: services.spent.cost_usd)
             work = Run(services, routes, selection, results, ticker)
-            with tracer.span("run", root=True, run_id=plan.run_id) as span:
+            with trace.tracer.span(RUN_SPAN, root=True, run_id=plan.run_id) as span:
+                trace_id = trace.tracer.trace_id
                 complete = await _completes(
                     Intake(services, routes, selection, work, ticker).take_all(listing), ticker, stop
                 )
@@ -74,6 +74,9 @@ async def run(plan: Plan, stop: asyncio.Event) -> None:
             saved_usd=round(work.saved_usd, 9),
             remaining=selection.remaining,
             excluded=listing.excluded,
+            trace_id=trace_id,
+            spans_delivered=trace.delivery.delivered,
+            spans_undelivered=trace.delivery.undelivered,
         )
         if complete or ticker.listed:
             results.finish(summary)
@@ -96,22 +99,8 @@ async def _completes(taking: Coroutine[Any, Any, None], ticker: Ticker, stop: as
     return not work.cancelled() and not work.exception()
 
 
-def _saving(plan: Plan, output: OutputFolder, closing: AsyncExitStack) -> Callable[[Span], None]:
-    file = closing.enter_context(output.create(run_path(plan.run_id, TRACE)))
-
-    def save(span: Span) -> None:
-        file.write(span.model_dump_json().encode() + b"\n")
-
-    return save
-
-
 def _specialists(plan: Plan) -> dict[str, SpecialistUsed]:
     return {
-        name: SpecialistUsed(
-            type=each.specialist.type,
-            tools=each.specialist.tools if isinstance(each.specialist, Blind) else [],
-            model=each.model,
-            recipe=each.recipe,
-        )
+        name: SpecialistUsed.of(each.specialist, each.model, each.recipe)
         for name, each in plan.assignments.items()
     }

@@ -6,10 +6,10 @@ from contextlib import AsyncExitStack, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from fumehood_agent.tracing import Tracer
 from fumehood_core import wiring
 from fumehood_core.plan import Plan
 from fumehood_core.records import NO_USAGE
+from fumehood_core.tracing import Tracer
 from fumehood_kb.memory import Memory
 
 if TYPE_CHECKING:

@@ -1,62 +1,40 @@
-"""Spans: what happened to each item, when, and at what cost. They hold no bytes of a file."""
+"""A run's trace: saved with the output, and sent to Langfuse where the plan says so."""
 
 import os
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any
+from contextlib import AsyncExitStack
 
-from fumehood_core.errors import ItemError
-from fumehood_core.spans import Span, SpanType
+from fumehood_agent.events import send
+from fumehood_core import wiring
+from fumehood_core.output import TRACE, OutputFolder, run_path
+from fumehood_core.plan import Notice, Plan
+from fumehood_core.spans import Span
+from fumehood_core.tracing import Sink, Tracer
+from fumehood_core.tracing.delivery import Delivery
 
-
-@dataclass(slots=True)
-class OpenSpan:
-    trace_id: str
-    span_id: str
-    attributes: dict[str, Any]
-    error: str | None = None
+RUN_SPAN = "run"
 
 
-_current: ContextVar[OpenSpan | None] = ContextVar("span", default=None)
+class RunTrace:
+    def __init__(self, plan: Plan, output: OutputFolder, closing: AsyncExitStack) -> None:
+        self.delivery = Delivery(os.environ[wiring.GATEWAY], plan.key, session=plan.run_id)
+        sinks: list[Sink] = []
+        if plan.trace != "off":
+            self._file = closing.enter_context(output.create(run_path(plan.run_id, TRACE)))
+            sinks.append(self._save)
+        if plan.trace == "langfuse":
+            closing.push_async_callback(self._finish_delivery)
+            sinks.append(self._deliver)
+        self.tracer = Tracer(sinks)
 
+    def _save(self, span: Span) -> None:
+        self._file.write(span.model_dump_json().encode() + b"\n")
 
-class Tracer:
-    def __init__(self, sinks: Sequence[Callable[[Span], None]]) -> None:
-        self._sinks = sinks
+    def _deliver(self, span: Span) -> None:
+        """A run that only remembered has nothing to show that is worth starting the gateway for."""
+        if self.delivery.offered or span.parent_id or span.name != RUN_SPAN:
+            self.delivery.add(span)
 
-    @property
-    def trace_id(self) -> str | None:
-        current = _current.get()
-        return current.trace_id if current and self._sinks else None
-
-    @contextmanager
-    def span(
-        self, name: str, type: SpanType = "span", *, root: bool = False, **attributes: Any
-    ) -> Iterator[OpenSpan]:
-        """A root starts a trace of its own."""
-        parent = None if root else _current.get()
-        span = OpenSpan(parent.trace_id if parent else os.urandom(16).hex(), os.urandom(8).hex(), attributes)
-        token, start = _current.set(span), time.time()
-        try:
-            yield span
-        except BaseException as error:
-            span.error = error.code if isinstance(error, ItemError) else error.__class__.__name__
-            raise
-        finally:
-            _current.reset(token)
-            finished = Span(
-                trace_id=span.trace_id,
-                span_id=span.span_id,
-                parent_id=parent.span_id if parent else None,
-                name=name,
-                type=type,
-                start=start,
-                end=time.time(),
-                attributes=span.attributes,
-                error=span.error,
-            )
-            for sink in self._sinks:
-                sink(finished)
+    async def _finish_delivery(self) -> None:
+        await self.delivery.close()
+        if self.delivery.undelivered:
+            send(Notice(message=f"{self.delivery.reason}. The whole trace is saved with the output."))

@@ -168,4 +168,8 @@ class RunSummary(Closed):
     remaining: int = 0
     """New items that `--limit` left for later."""
     excluded: int = 0
+    trace_id: str | None = None
+    """The run's own trace. Each item has another."""
+    spans_delivered: int = 0
+    """To Langfuse."""
     spans_undelivered: int = 0

@@ -35,7 +35,8 @@ def command(context: click.Context, /, **flags: Any) -> None:
     from fumehood_core.errors import SetupError
     from fumehood_core.terminal import inert
 
-    with closing(Display()) as display, run_agent(load_settings(), Request(**flags), display.show) as outcome:
+    settings = load_settings()
+    with closing(Display()) as display, run_agent(settings, Request(**flags), display.show) as outcome:
         from fumehood.running.summary import MOCK_WARNING, summary_lines
 
         display.close()
@@ -45,7 +46,7 @@ def command(context: click.Context, /, **flags: Any) -> None:
 
             lines = estimate_lines(outcome.plan, outcome.estimate, outcome.services.gateway_address)
         elif outcome.done:
-            lines = summary_lines(outcome.done.summary, outcome.output)
+            lines = summary_lines(outcome.done.summary, outcome.output, settings.get("LANGFUSE_BASE_URL"))
         for line in lines:
             click.echo(inert(line))
 

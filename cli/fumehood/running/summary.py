@@ -12,7 +12,7 @@ MOCK_WARNING = (
 )
 
 
-def summary_lines(summary: RunSummary, output: Path) -> list[str]:
+def summary_lines(summary: RunSummary, output: Path, langfuse_url: str | None) -> list[str]:
     usage = summary.usage
     rows = {
         "Items": _counts(summary.statuses, get_args(Status), before=f"{summary.total:,}"),
@@ -23,6 +23,7 @@ def summary_lines(summary: RunSummary, output: Path) -> list[str]:
         "Cost": usd(usage.cost_usd)
         + (f" (memory saved {usd(summary.saved_usd)})" if summary.saved_usd else ""),
         "Time": f"{summary.seconds:.1f} s" + ("" if summary.complete else ", stopped before the end"),
+        "Trace": summary.spans_delivered and f"{(langfuse_url or '').rstrip('/')}/trace/{summary.trace_id}",
         "Tracing": summary.spans_undelivered and f"{count(summary.spans_undelivered, 'span')} not delivered",
         "Output": f"{output} (the table is results.csv)",
         "Next": summary.statuses.get("review") and "`fumehood review` shows the items that need a look",
