@@ -64,6 +64,7 @@ def test_a_sound_lab_passes(validate):
         ("    tools", "    model: gpt\n    tools", 4, "may not use the model 'gpt'"),
         ("    tools", "    key: cli\n    tools", 4, "may not use the tool process_text"),
         ("    tools", "    type: raeder\n    tools", 2, "blind or reader"),
+        (PIPELINE, "specialists: {a: {tools: [process_text], prompt: Look, then say}}", 1, "holds a comma"),
         (PIPELINE, "", 1, "add `specialists`"),
     ],
 )
@@ -73,6 +74,11 @@ def test_a_fault_is_given_with_file_line_and_fix(validate, old, new, line, fix):
     assert any(
         f"agent/pipeline.yaml, line {line}:" in said and fix in said for said in output.splitlines()
     ), output
+
+
+def test_a_pasted_no_break_space_is_pointed_out(validate):
+    code, output = validate({"agent/pipeline.yaml": PIPELINE.replace("tools: ", "tools:\xa0")})
+    assert (code, "Line 4 has a no-break space" in output) == (2, True)
 
 
 def test_a_key_that_names_an_unknown_model(validate):

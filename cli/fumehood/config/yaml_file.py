@@ -1,6 +1,7 @@
 """Loads a YAML file into a Pydantic type. An error names the file, the line and the fix."""
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +23,7 @@ Location = Sequence[str | int]
 
 SYNTAX_FIXES = {
     "'\\t'": "Indent with spaces, not tabs.",
+    "'`'": "Remove the Markdown fence.",
     "duplicate key": "Keep one of the two.",
     "mapping values are not allowed": "Check the indentation, and put quotes around text that holds a colon.",
 }
@@ -33,7 +35,7 @@ def load_yaml(path: Path, shape: type[Shape]) -> Shape:
         return shape.model_validate(_parse(path, text))
     except ValidationError as error:
         faults = [_explain(fault, path, text, shape) for fault in error.errors()]
-        raise SetupError("\n".join(dict.fromkeys(faults))) from error
+        raise SetupError("\n".join(dict.fromkeys(faults)) + _look_alike(text)) from error
 
 
 def place_of(path: Path, location: Location) -> str:
@@ -49,13 +51,21 @@ def _parse(path: Path, text: str) -> Any:
         problem = (error.problem or error.context).partition(" with value ")[0]
         fixes = (fix for sign, fix in SYNTAX_FIXES.items() if sign in problem)
         fix = next(fixes, "Check the indentation, quotes and brackets on this line and the one above.")
-        raise SetupError(f"{path}, line {line}: {problem}. {fix}") from error
+        raise SetupError(f"{path}, line {line}: {problem}. {fix}{_look_alike(text)}") from error
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise SetupError(f"{path}, line {line}: there is a control character. Delete it.") from error
     except ValueError as error:  # such as the date 2025-13-01
         raise SetupError(f"{path}: {error}. Put quotes around a value that is meant as text.") from error
     return {} if document is None else document
+
+
+def _look_alike(text: str) -> str:
+    """Text pasted from a web page brings these, and no editor shows them."""
+    if not (found := re.search(r"(?m)(?:^[ -]*|:)\xa0", text)):
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    return f"\nLine {line} has a no-break space, which YAML does not take for a space. Retype it."
 
 
 def _explain(fault: "ErrorDetails", path: Path, text: str, shape: type[BaseModel]) -> str:
@@ -65,6 +75,8 @@ def _explain(fault: "ErrorDetails", path: Path, text: str, shape: type[BaseModel
     match fault["type"]:
         case "missing":
             fix = f"add `{location[-1]}`"
+        case "extra_forbidden" if fault["input"] is None and "{" in text.split("\n")[line - 1]:
+            fix = "unknown key. Between braces, put quotes around text that holds a comma"
         case "extra_forbidden":
             near = difflib.get_close_matches(str(location[-1]).lower(), list(_keys(shape)), n=1)
             guess = near and near != [location[-1]]

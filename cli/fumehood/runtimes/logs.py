@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import click
+
 from fumehood.lab import Lab
 from fumehood_core.errors import SetupError
 from fumehood_core.terminal import inert
@@ -31,4 +33,4 @@ def print_logs(lab: Lab, names: Sequence[str], *, lines: int, follow: bool) -> N
 
 def _print(name: str, lines: Iterable[bytes]) -> None:
     for line in lines:
-        print(f"{name:<10} | {inert(line.decode(errors='replace').rstrip().expandtabs())}", flush=True)
+        click.echo(f"{name:<10} | {inert(line.decode(errors='replace').rstrip().expandtabs())}")
