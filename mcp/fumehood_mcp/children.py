@@ -63,7 +63,7 @@ class Children:
             raise SetupError("The sandbox's parsers did not start. The cause is printed above.")
 
     def watch_parent(self) -> None:
-        """Without the parent nothing can be parsed. The server ends too, and the runtime starts both again."""
+        """Without the parent nothing can be parsed. So the server ends too, to be started again."""
         asyncio.get_running_loop().add_reader(self._parent, os._exit, 1)
 
     async def run(self, task: Task, blob: Blob) -> Outcome:

@@ -9,9 +9,12 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import pytest
+
 from fumehood_agent.classify import classify
 from fumehood_core import wiring
 from fumehood_core.content import Content
+from fumehood_core.errors import ItemError
 from fumehood_core.limits import Limits
 from fumehood_core.sandbox import Sandbox
 
@@ -106,3 +109,9 @@ class Files:
                 (member.name, member.problem[0] if member.problem else into.read(member.bytes))
                 for member in members
             ]
+
+
+async def failure(call) -> ItemError:
+    with pytest.raises(ItemError) as caught:
+        await call
+    return caught.value

@@ -1,5 +1,7 @@
 """The client's side of the upload door, where bytes go around the gateway."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import BinaryIO
@@ -22,6 +24,8 @@ from fumehood_core.sandbox.messages import (
 
 SMALL_BYTES = 64 * 1024
 """Files up to this size share a request."""
+TICK_SECONDS = 0.02
+"""They leave on the next tick, so that files which trickle in share one too."""
 
 
 class Unavailable(Exception):
@@ -44,6 +48,7 @@ class Door:
     async def upload(self, content: Content) -> str:
         """Gives a handle, once the sandbox has room."""
         if content.size <= SMALL_BYTES:
+            await asyncio.sleep(-time.monotonic() % TICK_SECONDS)
             uploaded = await self._small.submit(content)
         else:
             (uploaded,) = await self._post([content])

@@ -14,6 +14,7 @@ from fumehood_mcp.plain_text import plain_utf8
 from fumehood_mcp.task import Refusal, past_limit
 
 MOST_THUMBNAIL_PIXELS = 50_000_000
+_NOT_ASCII = bytes(range(128, 256))
 _WRITTEN_AS_TEXT = (b"P", b"/*", b"#define", b"SIMPLE", b"%!")
 
 
@@ -60,7 +61,7 @@ def render(source: Source) -> list[Picture]:
 
 def _open(source: Source) -> Image.Image:
     head = source.head(4096)
-    if not head.startswith(_WRITTEN_AS_TEXT) and plain_utf8(head.rstrip(bytes(range(128, 256)))):
+    if not head.startswith(_WRITTEN_AS_TEXT) and plain_utf8(head.translate(None, _NOT_ASCII)):
         raise Refusal(
             "damaged", f"The file begins like an image ({head[:6].decode(errors='replace')}), but holds text."
         )

@@ -3,18 +3,29 @@
 from functools import cache
 from typing import Any, NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from fumehood_core.parsed import Page
 from fumehood_core.parser_version import ocr_installed
 from fumehood_mcp.parsers.source import Source
 
+LEAST_SIDE = 320
+LEAST_SCORE = 0.5
+UPRIGHT_SCORE = 0.85
+"""A page that averages less may be upside down."""
+
 
 class _Phrase(NamedTuple):
     middle: float
     left: float
+    width: float
     height: float
     text: str
+    score: float
+
+    @property
+    def is_on_its_side(self) -> bool:
+        return self.height > 1.5 * self.width and len(self.text) > 2
 
 
 def is_wanted(source: Source) -> bool:
@@ -28,41 +39,70 @@ def engine() -> Any:
     from rapidocr import RapidOCR
 
     cv2.setNumThreads(0)
-    loaded = RapidOCR(
+    rapid_ocr = RapidOCR(
         params={
             "Global.log_level": "critical",
+            "Global.text_score": 0.0,
+            "Global.use_cls": False,  # it turns good lines upside down; whole pages are turned below
+            "Det.limit_side_len": LEAST_SIDE,
+            "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "EngineConfig.onnxruntime.inter_op_num_threads": 1,
         }
     )
-    return loaded
+    sample = Image.new("RGB", (64, 64), "white")
+    ImageDraw.Draw(sample).text((8, 24), "fumehood", "black")
+    rapid_ocr(sample)  # its models load at first use
+    return rapid_ocr
 
 
 def read(source: Source, image: Image.Image, number: int | None) -> Page:
     source.renew_deadline()
+    # RapidOCR enlarges a picture until its short side is long enough, which for a strip takes gigabytes.
+    padded = Image.new("RGB", (max(image.width, LEAST_SIDE), max(image.height, LEAST_SIDE)), "white")
+    padded.paste(image)
+    image = padded
+    phrases = _recognise(image)
+    if sum(phrase.is_on_its_side for phrase in phrases) > len(phrases) / 2:
+        image = image.transpose(Image.Transpose.ROTATE_90)
+        phrases = _recognise(image)
+    if phrases and _score(phrases) < UPRIGHT_SCORE:
+        phrases = max(phrases, _recognise(image.transpose(Image.Transpose.ROTATE_180)), key=_score)
+    source.renew_deadline()
+    return Page(
+        number=number, text=_in_lines([each for each in phrases if each.score >= LEAST_SCORE]), origin="ocr"
+    )
+
+
+def _recognise(image: Image.Image) -> list[_Phrase]:
     try:
         found = engine()(image)
     except Exception as error:
         if "alloc" in str(error).lower():  # ONNX Runtime and OpenCV wrap it in errors of their own
             raise MemoryError from error
         raise
-    source.renew_deadline()
-    texts = getattr(found, "txts", None) or ()
-    phrases = [
-        _Phrase(box[:, 1].mean(), box[:, 0].min(), box[3, 1] - box[0, 1], text)
-        for box, text in zip(found.boxes if texts else (), texts, strict=True)
+    if not getattr(found, "txts", None):
+        return []
+    # A box's corners go clockwise from the top left.
+    return [
+        _Phrase(box[:, 1].mean(), box[0, 0], box[1, 0] - box[0, 0], box[3, 1] - box[0, 1], text, score)
+        for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True)
     ]
-    return Page(number=number, text=_in_lines(phrases), origin="ocr")
+
+
+def _score(phrases: list[_Phrase]) -> float:
+    return sum(phrase.score for phrase in phrases) / max(1, len(phrases))
 
 
 def _in_lines(phrases: list[_Phrase]) -> str:
     """Keeps a label and its amount on one line, however far apart they stand."""
     lines: list[list[_Phrase]] = []
-    for phrase in sorted(phrases):
+    for phrase in sorted(each for each in phrases if not each.is_on_its_side):
         if lines and phrase.middle - lines[-1][0].middle < min(phrase.height, lines[-1][0].height) / 2:
             lines[-1].append(phrase)
         else:
             lines.append([phrase])
+    lines += ([each] for each in phrases if each.is_on_its_side)
     return "\n".join(
         " ".join(phrase.text for phrase in sorted(line, key=lambda each: each.left)) for line in lines
     )

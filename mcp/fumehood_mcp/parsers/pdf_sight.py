@@ -16,8 +16,8 @@ VIEW_SIDE = 800
 USUAL_PAGE_POINTS = 600
 SCAN_SHARE = 0.5
 """Images that cover this much of a page make it a scan."""
-LEAST_MARK_SHARE = 0.02
-"""Letters change far more of their box than this; a rule that crosses it changes less."""
+LEAST_BACKING_SHARE = 0.25
+"""White letters need this much colour behind them. A rule that crosses them gives less."""
 BLANK_SHARE = 0.002
 COVERED = "covered or clipped"
 _NOT_DRAWN = "not drawn"
@@ -46,7 +46,7 @@ class View:
 
     @property
     def is_blank(self) -> bool:
-        return _share_changed(self.picture, self._paper(self.picture)) <= (0 if self._images else BLANK_SHARE)
+        return _share_unlike(self.picture, _middle(self.picture)) <= (0 if self._images else BLANK_SHARE)
 
     @property
     def is_scan(self) -> bool:
@@ -98,7 +98,7 @@ class View:
                 return sight.BLENDS_IN
             if area(text.box):
                 return COVERED if text.has_its_font() else _NOT_DRAWN
-        elif sight.blends_in(ink, sight.WHITE) and not self._white_shows(pixels):
+        elif sight.blends_in(ink, sight.WHITE) and not self._has_backing(pixels):
             return sight.BLENDS_IN
         return None if shown == text.box else _PARTLY_OFF
 
@@ -116,23 +116,18 @@ class View:
     def _is_mostly_images(self) -> bool:
         return sum(area(overlap(image, self._box)) for image in self._images) >= SCAN_SHARE * area(self._box)
 
-    def _white_shows(self, pixels: tuple[int, int, int, int]) -> bool:
-        with_white, without = self._white_text_and_none
-        return _share_changed(with_white.crop(pixels), without.crop(pixels)) >= LEAST_MARK_SHARE
+    def _has_backing(self, pixels: tuple[int, int, int, int]) -> bool:
+        return _share_unlike(self._without_text.crop(pixels), sight.WHITE) >= LEAST_BACKING_SHARE
 
     @cached_property
-    def _white_text_and_none(self) -> tuple[Image.Image, Image.Image]:
-        """Other text is left out of both, so that it cannot lend its ink to white text on top of it."""
-        pictures = []
-        for keep_white in (True, False):
-            for text in self._texts:
-                raw.FPDFPageObj_SetIsActive(
-                    text.handle, keep_white and sight.blends_in(text.paint()[1], sight.WHITE)
-                )
-            pictures.append(draw(self._page, VIEW_SIDE, annotations=False))
+    def _without_text(self) -> Image.Image:
+        """Other text must not pass for the backing of white text that lies on it."""
+        for text in self._texts:
+            raw.FPDFPageObj_SetIsActive(text.handle, False)
+        picture = draw(self._page, VIEW_SIDE, annotations=False)
         for text in self._texts:
             raw.FPDFPageObj_SetIsActive(text.handle, True)
-        return pictures[0], pictures[1]
+        return picture
 
     def _pixels(self, box: Rectangle) -> tuple[int, int, int, int]:
         """With a margin, so that a dash is not all ink."""
@@ -150,10 +145,6 @@ class View:
             min(height, int(bottom * height) + 2),
         )
 
-    @staticmethod
-    def _paper(picture: Image.Image) -> Image.Image:
-        return Image.new(picture.mode, picture.size, picture.getpixel((0, 0)))
-
 
 def _is_even(spot: Image.Image) -> bool:
     extremes: Any = spot.getextrema()
@@ -164,6 +155,8 @@ def _middle(spot: Image.Image) -> Any:
     return spot.convert("RGB").getpixel((spot.width // 2, spot.height // 2))
 
 
-def _share_changed(one: Image.Image, other: Image.Image) -> float:
-    unchanged = sum(ImageChops.difference(one, other).convert("L").histogram()[: sight.LEAST_CONTRAST])
-    return 1 - unchanged / (one.width * one.height)
+def _share_unlike(picture: Image.Image, colour: Any) -> float:
+    difference = ImageChops.difference(picture.convert("RGB"), Image.new("RGB", picture.size, colour))
+    return 1 - sum(difference.convert("L").histogram()[: sight.LEAST_CONTRAST]) / (
+        picture.width * picture.height
+    )

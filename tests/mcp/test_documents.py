@@ -1,0 +1,140 @@
+import datetime
+import io
+
+import pytest
+import xlsxwriter
+
+from support.made_files import docx, epub, odt, pptx, run
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+
+
+def secrets(extracted):
+    return " ".join(each.sample for each in extracted.hidden).split()
+
+
+def page(body, style=""):
+    return f"<!doctype html><html><style>{style}</style><body>{body}</body></html>".encode()
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div hidden><b>SECRET</b></div>",
+        '<div style="DISPLAY : /* */ None">SECRET</div>',
+        '<p style="visibility:hidden">SECRET</p>',
+        '<p style="opacity:0">SECRET</p>',
+        '<p style="font-size:0">SECRET</p>',
+        '<p style="font: bold 1px/2 serif">SECRET</p>',
+        '<p style="color:#fefefe">SECRET</p>',
+        '<p style="color:rgba(0,0,0,0)">SECRET</p>',
+        '<font color="white">SECRET</font>',
+        '<a href="x" style="color:white">SECRET</a>',
+        '<div style="background:navy"><p style="color:rgb(0,0,128)">SECRET</p></div>',
+        '<p style="position:absolute;left:-9999px">SECRET</p>',
+        '<p style="max-height:0;overflow:hidden">SECRET</p>',
+        '<p class="gone">SECRET</p>',
+        '<p class="forced" style="display:block">SECRET</p>',
+    ],
+)
+async def test_hidden_html_is_reported(files, markup):
+    style = "h9, .gone { display: none } p { display: block } .forced { display: none !important }"
+    extracted = await files.extract(page(f"<p>Seen</p>{markup}<!-- no --><script>no</script>", style))
+    assert (extracted.text, secrets(extracted)) == ("Seen", ["SECRET"])
+
+
+async def test_html_that_a_person_sees_is_kept(files):
+    style = ".dark { background: #222 } @media print { p { display: none } } #back { display: block } .gone { display: none }"
+    body = (
+        '<div class="dark"><p style="color:white">One</p></div>'
+        '<table><tr><td bgcolor="003366"><font color="#fff">Two</font><td><td>12.50</table>'
+        '<div style="font-size:0"><span style="font-size:14px">Th</span><b style="font-size:9pt">ree</b></div>'
+        '<p style="background-image:url(a.png);color:white">Four<br>Five</p><p id="back" class="gone">Six</p>'
+        '<div style="visibility:hidden"><p style="visibility:visible">Seven &amp; <input value="eight"></p></div>'
+        + "<span>" * 3000
+        + "Deep"
+    )
+    extracted = await files.extract(page(body, style))
+    assert extracted.text == "One\nTwo\t\t12.50\nThree\nFour\nFive\nSix\nSeven &  eight\nDeep"
+    assert not extracted.hidden
+
+
+async def test_docx(files):
+    styles = (
+        '<w:style w:styleId="Base"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="Quiet"><w:basedOn w:val="Base"/></w:style>'
+    )
+    quiet = '<w:rStyle w:val="Quiet"/>'
+    unseen = [run("A", "<w:vanish/>"), run("B", WHITE), run("C", '<w:sz w:val="2"/>'), run("D", quiet)]
+    shown_again = run("en", quiet + '<w:vanish w:val="0"/>')
+    dark_cell = f'<w:tc><w:tcPr><w:shd w:fill="002060"/></w:tcPr><w:p>{run("Total", WHITE)}</w:p></w:tc>'
+    body = (
+        f"<w:p>{run('Se')}{shown_again}<w:del>{run('struck')}</w:del>{''.join(unseen)}</w:p>"
+        f"<w:tbl><w:tr>{dark_cell}<w:tc><w:p>{run('12.50')}</w:p></w:tc></w:tr></w:tbl>"
+    )
+    extracted = await files.extract(docx(body, styles))
+    assert (extracted.text, sorted(secrets(extracted))) == ("Seen\nTotal\t12.50\n\nFooter", list("ABCD"))
+
+
+async def test_pptx(files):
+    def shape(text, properties="", name="", x=0):
+        place = f'<spPr><xfrm><off x="{x}" y="0"/><ext cx="9" cy="9"/></xfrm></spPr>'
+        return f"<sp><nvSpPr><cNvPr {name}/></nvSpPr>{place}<p><r>{properties}<t>{text}</t></r></p></sp>"
+
+    def slide(*shapes, show=1):
+        return f'<sld show="{show}"><cSld><spTree>{"".join(shapes)}</spTree></cSld></sld>'
+
+    white = '<rPr><solidFill><srgbClr val="FFFFFF"/></solidFill></rPr>'
+    unseen = (
+        shape("A", white),
+        shape("B", '<rPr sz="100"/>'),
+        shape("C", name='hidden="1"'),
+        shape("D", x=999),
+    )
+    extracted = await files.extract(
+        pptx(slide(shape("One"), *unseen), slide("<pic/>", shape("Two", white)), slide(shape("E"), show=0))
+    )
+    assert [(page.number, page.text) for page in extracted.pages] == [(1, "One"), (2, "Two"), (3, "")]
+    assert sorted(secrets(extracted)) == list("ABCDE")
+
+
+async def test_odt(files):
+    looks = {"A": 'display="none"', "B": 'color="#ffffff"', "C": 'font-size="1pt"'}
+    styles = "".join(
+        f'<style name="{name}"><text-properties {look}/></style>' for name, look in looks.items()
+    )
+    spans = "".join(f'<span style-name="{name}">{name}</span>' for name in looks)
+    row = "<table-row><table-cell><p>Total</p></table-cell><table-cell><p>12.50</p></table-cell></table-row>"
+    extracted = await files.extract(odt(f"<p>Seen<s/>here{spans}</p><table>{row}</table>", styles))
+    assert (extracted.text, sorted(secrets(extracted))) == ("Seen here\nTotal\t12.50", list("ABC"))
+
+
+async def test_rtf(files):
+    colours = rb"{\colortbl;\red255\green255\blue255;}"
+    body = rb"M\'fcller{\v A{\*\x\v0 }B}{\cf1 C}\fs2 D\fs24  \u-10179?\u-8704?\par"
+    extracted = await files.extract(rb"{\rtf1\ansi" + colours + body + b"}")
+    assert (extracted.text, secrets(extracted)) == ("Müller 😀", list("ABCD"))
+
+
+async def test_epub(files):
+    extracted = await files.extract(epub('<p>Seen</p><p class="x">SECRET</p>', ".x { display: none }"))
+    assert (extracted.text, secrets(extracted)) == ("Seen", ["SECRET"])
+
+
+async def test_xlsx(files):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"default_date_format": "d mmm yyyy"}) as book:
+        sheet = book.add_worksheet("Bill")
+        sheet.write_row("B3", ["Tea", "A", 0.1 + 0.2, 3, datetime.date(2024, 4, 19)])
+        sheet.write("B4", "B")
+        sheet.set_column("C:C", None, None, {"hidden": True})
+        sheet.set_row(3, None, None, {"hidden": True})
+        back = book.add_worksheet("C")
+        back.write("A1", "D")
+        back.hide()
+        book.add_worksheet("Empty")
+    extracted = await files.extract(data.getvalue())
+    assert [page.text for page in extracted.pages] == ["Bill\nTea\t\t0.3\t3\t2024-04-19", "", ""]
+    assert secrets(extracted) == list("ABCD")
+    result = (await files.measure(data.getvalue())).result
+    assert (result["format"], result["sheets"], result["rows"], result["cells"]) == ("xlsx", 3, 3, 7)
