@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from fumehood_core.records import Record
+from fumehood_core.fields import FieldSpec
+from fumehood_core.records import Correction, Record
 
 Cell = str | int | float | bool | None
 
@@ -27,6 +28,13 @@ Row = tuple[tuple[Cell, ...], dict[str, Cell], tuple[Cell, ...]]
 """The leading cells, the fields' cells by column, and the trailing cells."""
 
 
+def result_fields(fields: dict[str, FieldSpec], many: bool) -> dict[str, FieldSpec]:
+    """The top level of a reader's result."""
+    if not many:
+        return fields
+    return {MANY: FieldSpec(type="list", items=FieldSpec(type="object", fields=fields))}
+
+
 def results_of(record: Record) -> list[tuple[int | None, dict[str, Any]]]:
     """One result, or with `many: true` one for each row, numbered from 1. Never none."""
     result = record.result or {}
@@ -40,7 +48,7 @@ def results_of(record: Record) -> list[tuple[int | None, dict[str, Any]]]:
 def rows_of(record: Record) -> list[Row]:
     leading = (record.id, record.status, record.duplicate_of, record.model)
     error = record.error.message if record.error else None
-    corrected = (", ".join(record.correction.changed) or "accepted") if record.correction else None
+    corrected = (_changed(record, record.correction) or "accepted") if record.correction else None
     rest = (
         record.summary,
         record.kind,
@@ -51,6 +59,11 @@ def rows_of(record: Record) -> list[Row]:
         record.sha256,
     )
     return [(leading, cells_of(result), (error, corrected, row, *rest)) for row, result in results_of(record)]
+
+
+def _changed(record: Record, correction: Correction) -> str:
+    """Less the fields that the pipeline no longer asks for."""
+    return ", ".join(name for name in correction.changed if name in (record.result or {}))
 
 
 def cells_of(values: dict[str, Any], prefix: str = "") -> dict[str, Cell]:
@@ -73,7 +86,8 @@ def cells_of(values: dict[str, Any], prefix: str = "") -> dict[str, Cell]:
 class Columns:
     """The fields' columns: those declared, then those met."""
 
-    def __init__(self, declared: Iterable[str] = ()) -> None:
+    def __init__(self, declared: Iterable[str] = (), trailing: tuple[str, ...] = TRAILING) -> None:
+        self._trailing = trailing
         self._has_values = dict.fromkeys(declared, False)
 
     def note(self, cells: dict[str, Cell]) -> None:
@@ -96,4 +110,4 @@ class Columns:
     def header(self) -> list[str]:
         """No two columns share a name, whatever the fields are called."""
         fields = [f"result.{name}" if name in LEADING else name for name in self.fields()]
-        return [*LEADING, *fields, *(f"item.{name}" if name in fields else name for name in TRAILING)]
+        return [*LEADING, *fields, *(f"item.{name}" if name in fields else name for name in self._trailing)]

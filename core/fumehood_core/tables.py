@@ -57,22 +57,23 @@ class Tables:
         return [Record.model_validate_json(line) for (line,) in lines]
 
     def write(self, output: OutputFolder, summary: RunSummary) -> None:
-        """The summary goes last, so that it never describes tables that are not there."""
-        past = summary.run_id
+        """At the end of a run: its copy for the history, then the tables."""
         with (
-            output.replacing(JSONL) as file,
-            output.replacing(run_path(past, PAST_JSONL)) as copy,
+            output.replacing(run_path(summary.run_id, PAST_JSONL)) as copy,
             gzip.GzipFile("", "wb", 1, copy, mtime=0) as packed,
         ):
-            for lines in self._lines():
-                file.write(lines)
-                packed.write(lines)
+            packed.writelines(self._lines())
+        output.write(run_path(summary.run_id, SUMMARY), summary.model_dump_json(indent=2).encode() + b"\n")
+        self.write_current(output, summary)
+
+    def write_current(self, output: OutputFolder, summary: RunSummary) -> None:
+        """The summary goes last, so that it never describes tables that are not there."""
+        with output.replacing(JSONL) as file:
+            file.writelines(self._lines())
         with output.replacing(CSV) as file:
             self._write_csv(file)
-        totals = summary.model_dump_json(indent=2).encode()
-        output.write(run_path(past, SUMMARY), totals + b"\n")
         with output.replacing(SUMMARY) as file:
-            file.write(totals.removesuffix(b"\n}") + b',\n  "items": [')
+            file.write(summary.model_dump_json(indent=2).encode().removesuffix(b"\n}") + b',\n  "items": [')
             self._write_statuses(file)
             file.write(b"\n  ]\n}\n")
 

@@ -1,0 +1,1 @@
+"""`fumehood export`: the tables as an Excel workbook."""
