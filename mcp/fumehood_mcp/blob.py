@@ -5,7 +5,7 @@ import hashlib
 import os
 from io import BufferedRandom
 
-from fumehood_core.sandbox.messages import MIB
+from fumehood_core.sandbox_messages import MIB
 
 _SEALS = fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_SEAL
 

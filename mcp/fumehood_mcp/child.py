@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from fumehood_core.confinement import confine_self
 from fumehood_core.confinement.kernel import die_with
-from fumehood_core.sandbox.messages import MIB, failed
+from fumehood_core.sandbox_messages import MIB, failed
 from fumehood_mcp.boxes import parser_box
 from fumehood_mcp.hidden import storable
 from fumehood_mcp.parsers import answer

@@ -13,7 +13,7 @@ from io import BufferedRandom
 from fumehood_core.confinement.entering import IN_CONTAINER
 from fumehood_core.errors import SetupError
 from fumehood_core.kinds import UNPACK_TOOL
-from fumehood_core.sandbox.messages import MIB, Reply, accept, failed, most_reply_bytes
+from fumehood_core.sandbox_messages import MIB, Reply, accept, failed, most_reply_bytes
 from fumehood_mcp.blob import Blob, memory_file, seal
 from fumehood_mcp.task import PROGRESS, Refusal, Task, out_of_memory, past_limit, too_much_text
 

@@ -11,7 +11,7 @@ from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
 from fumehood_core.content import read_pieces
-from fumehood_core.sandbox.messages import (
+from fumehood_core.sandbox_messages import (
     BATCH_FILES,
     MOST_UPLOAD_BYTES,
     REPLY_BYTES_HEADER,

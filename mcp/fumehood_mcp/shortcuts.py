@@ -3,7 +3,7 @@
 from fumehood_core.kinds import EXTRACT_TOOL
 from fumehood_core.measurements import BinaryMeasurement
 from fumehood_core.parsed import Measured, Page
-from fumehood_core.sandbox.messages import Reply
+from fumehood_core.sandbox_messages import Reply
 from fumehood_mcp.blob import Blob
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.plain_text import measure_text, plain_utf8

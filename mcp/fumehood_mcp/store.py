@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fumehood_core.sandbox.messages import MIB
+from fumehood_core.sandbox_messages import MIB
 from fumehood_mcp.blob import Blob
 from fumehood_mcp.children import Outcome
 

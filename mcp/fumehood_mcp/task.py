@@ -1,7 +1,7 @@
 """What a child is asked to do, and how it says no."""
 
 from fumehood_core.limits import Limits
-from fumehood_core.sandbox.messages import MIB, FailureCode, Order
+from fumehood_core.sandbox_messages import MIB, FailureCode, Order
 from fumehood_core.shapes import Closed
 
 PROGRESS = b" "

@@ -10,7 +10,7 @@ from pydantic import Field
 from fumehood_core.kinds import EXTRACT_TOOL, MEASURING_TOOLS, RENDER_TOOL, UNPACK_TOOL
 from fumehood_core.limits import Limits
 from fumehood_core.measurements import fields_of
-from fumehood_core.sandbox.messages import AT_DOOR, BATCH_FILES, MIB, Order, failed
+from fumehood_core.sandbox_messages import AT_DOOR, BATCH_FILES, MIB, Order, failed
 from fumehood_mcp.children import Children, Outcome
 from fumehood_mcp.shortcuts import answer_without_a_parser
 from fumehood_mcp.store import Held, Store

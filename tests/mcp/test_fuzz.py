@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from fumehood_core.limits import Limits
-from fumehood_core.sandbox.messages import Order, accept
+from fumehood_core.sandbox_messages import Order, accept
 from fumehood_mcp.parsers import answer
 from fumehood_mcp.parsers.source import Source
 from fumehood_mcp.task import Refusal, Task

@@ -13,7 +13,7 @@ from fumehood_core.addresses import open_session, socket_path
 from fumehood_core.kinds import SANDBOX_TOOLS
 from fumehood_core.limits import Limits
 from fumehood_core.sandbox import Sandbox, client
-from fumehood_core.sandbox.messages import SIZES_HEADER
+from fumehood_core.sandbox_messages import SIZES_HEADER
 from support.sandbox import TOKEN, content_of, failure
 
 DOOR_TOKEN = wiring.upload_token(TOKEN)

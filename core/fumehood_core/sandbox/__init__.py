@@ -1,4 +1,4 @@
-"""The sandbox's client, and the messages that it shares with the server."""
+"""The sandbox's client."""
 
 from fumehood_core.sandbox.client import Sandbox
 

@@ -14,8 +14,8 @@ from fumehood_core.kinds import EXTRACT_TOOL, RENDER_TOOL, UNPACK_TOOL
 from fumehood_core.limits import Limits
 from fumehood_core.parsed import Extracted, Measured, Member, Picture
 from fumehood_core.sandbox.door import Door, Unavailable, malformed
-from fumehood_core.sandbox.messages import AT_DOOR, BATCH_FILES, MIB, Order, Reply, accept, most_reply_bytes
 from fumehood_core.sandbox.tool_calls import RateLimited, ToolCalls
+from fumehood_core.sandbox_messages import AT_DOOR, BATCH_FILES, MIB, Order, Reply, accept, most_reply_bytes
 
 PATIENCE_SECONDS = 45
 """How long an outage may last before items fail: several restarts of the gateway."""

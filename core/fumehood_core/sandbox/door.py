@@ -13,7 +13,7 @@ from fumehood_core.addresses import open_session
 from fumehood_core.batching import Batcher
 from fumehood_core.content import PIECE_BYTES, Content
 from fumehood_core.errors import ItemError
-from fumehood_core.sandbox.messages import (
+from fumehood_core.sandbox_messages import (
     BATCH_FILES,
     MIB,
     MOST_UPLOAD_BYTES,

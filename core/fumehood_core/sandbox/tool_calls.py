@@ -13,7 +13,7 @@ from fumehood_core.errors import ItemError
 from fumehood_core.kinds import SANDBOX_SERVER
 from fumehood_core.limits import Limits
 from fumehood_core.sandbox.door import Unavailable, malformed
-from fumehood_core.sandbox.messages import MIB, Order
+from fumehood_core.sandbox_messages import MIB, Order
 
 MOST_RESPONSE_BYTES = 8 * MIB
 TIMEOUT = aiohttp.ClientTimeout(

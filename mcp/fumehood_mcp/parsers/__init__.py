@@ -5,7 +5,8 @@ from collections.abc import Callable, Container
 from fumehood_core.kinds import EXTRACT_TOOL, MEASURING_TOOLS, RENDER_TOOL, Kind
 from fumehood_core.measurements import MEASUREMENTS
 from fumehood_core.parsed import Extracted, HiddenText, Measured, Member, Page, Picture
-from fumehood_core.sandbox.messages import MIB, Reply
+from fumehood_core.sandbox_messages import MIB, Reply
+from fumehood_core.shapes import Closed
 from fumehood_mcp.parsers import archives, documents, images, mail, pdf, tables, text
 from fumehood_mcp.parsers.members import Entries, lay_out
 from fumehood_mcp.parsers.source import Source
@@ -57,16 +58,6 @@ def preload() -> None:
     """Does once, before forking, what libraries put off until first use."""
     images.load_plugins()
     text.decode("Grüße aus Köln".encode("cp1252"))
-    for shape in (
-        Task,
-        Reply,
-        Page,
-        Picture,
-        Measured,
-        Extracted,
-        HiddenText,
-        Member,
-        *MEASUREMENTS.values(),
-    ):
+    for shape in (*Closed.__subclasses__(), *MEASUREMENTS.values()):
         shape.model_rebuild()
     measure_text(Decoded("", "utf-8"), 0)

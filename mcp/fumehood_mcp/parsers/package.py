@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from fumehood_core.sandbox.messages import MIB
+from fumehood_core.sandbox_messages import MIB
 from fumehood_mcp.parsers.source import Source
 from fumehood_mcp.task import Refusal, needs_password, past_limit
 

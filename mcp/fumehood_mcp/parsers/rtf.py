@@ -49,7 +49,7 @@ def read(data: bytes, hidden: Hidden) -> str:
 
 
 def to_text(markup: str) -> str:
-    text: str = rtf_to_text(markup, errors="replace")
+    text: str = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF spells emoji in halves
 
 

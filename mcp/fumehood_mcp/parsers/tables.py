@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from fumehood_core.measurements import TableFormat, TableMeasurement
 from fumehood_core.parsed import Measured, Page
-from fumehood_core.sandbox.messages import MIB
+from fumehood_core.sandbox_messages import MIB
 from fumehood_mcp.parsers.package import Package, relation_id
 from fumehood_mcp.parsers.source import Source
 from fumehood_mcp.parsers.text import table_row
