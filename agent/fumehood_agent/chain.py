@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from fumehood_core.fields import FieldSpec
 from fumehood_core.kinds import Kind
 from fumehood_core.pipeline import Reader
 from fumehood_core.plan import Assignment, Plan
 from fumehood_core.records import Answer, Correction
+from fumehood_core.rows import result_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +28,14 @@ class Chain:
     correction: Correction | None
 
     @property
-    def fields(self) -> list[str]:
-        """The top-level keys that its readers fill."""
-        return [name for step in self.steps for name in result_keys(step.assignment)]
+    def fields(self) -> dict[str, FieldSpec]:
+        """The top-level fields that its readers fill."""
+        return {
+            name: spec
+            for step in self.steps
+            if isinstance(reader := step.assignment.specialist, Reader)
+            for name, spec in result_fields(reader.fields, reader.many).items()
+        }
 
     def as_remembered(self) -> "Chain":
         """For another file with the same bytes."""
@@ -100,10 +107,3 @@ class Routes:
             values: dict[str, Any] = (step.answer.result or {}) | (correction.values if correction else {})
             name = specialist.route.to.get(str(values.get(specialist.route.field)), name)
         return self._assignments[name] if name else None
-
-
-def result_keys(assignment: Assignment) -> list[str]:
-    specialist = assignment.specialist
-    if not isinstance(specialist, Reader):
-        return []
-    return ["rows"] if specialist.many else list(specialist.fields)

@@ -118,6 +118,8 @@ class Record(Closed):
     correction: Correction | None = None
     overruled: dict[str, Any] = {}
     """The model's own values, where the correction replaced them."""
+    uncorrected: Answer | None = None
+    """What the correction set aside, so that it can be undone."""
     usage: Usage = NO_USAGE
     transcript: list[Turn] = []
     trace_id: str | None = None
