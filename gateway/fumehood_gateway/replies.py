@@ -34,4 +34,13 @@ def whole_reply(body: bytes, deployment_id: str | None = None) -> Reply:
         start = body[:200].decode(errors="replace")
         problem = f"The provider's reply is not in OpenAI's format. Check the base URL. It begins: {start}"
         raise Refusal(502, "provider_error", problem, maybe_billed=True)
-    return Reply(body, usage_in(message), deployment_id)
+    usage = usage_in(message)
+    if usage and message.get("system_fingerprint") == "fp_ollama" and _was_truncated(usage["prompt_tokens"]):
+        problem = "Ollama dropped part of the prompt to fit its context. Raise OLLAMA_CONTEXT_LENGTH."
+        raise Refusal(400, "context_window_exceeded", problem, maybe_billed=True)
+    return Reply(body, usage, deployment_id)
+
+
+def _was_truncated(prompt_tokens: int) -> bool:
+    """Ollama cuts a long prompt to its window, or to half of it, and answers 200. Only the count tells."""
+    return any(abs(prompt_tokens - 2**power) <= 4 for power in range(11, 21))

@@ -1,11 +1,12 @@
 """Sends a plain chat call without the proxy, which would spend several times the CPU on it."""
 
 import urllib.request
+from functools import lru_cache
 from typing import Any
 
 import aiohttp
 import litellm
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from fumehood_gateway.bodies import Body
 from fumehood_gateway.catalog import Deployment, Model
@@ -83,6 +84,11 @@ class ShortLane:
 
 
 def _openai_parameters(model: str, body: Body) -> dict[str, Any]:
-    given = {name: value for name, value in body.items() if name not in ("model", "messages")}
+    return _fit(model, to_json({name: body[name] for name in body if name not in ("model", "messages")}))
+
+
+@lru_cache(maxsize=32)  # a run sends the same parameters with every item
+def _fit(model: str, parameters: bytes) -> dict[str, Any]:
+    given = from_json(parameters)
     fitted = litellm.utils.get_optional_params(model, custom_llm_provider="openai", drop_params=True, **given)
     return {name: value for name, value in fitted.items() if name not in ("extra_body", "stream")}

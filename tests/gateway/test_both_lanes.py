@@ -198,6 +198,13 @@ def test_a_providers_refusal_is_named_free_and_not_retried(gateway, new_key, mod
     assert (len(gateway.upstream.seen), key.balance.spent) == (1, 0)
 
 
+@pytest.mark.parametrize(("counted", "status"), [(4096, 400), (32770, 400), (4000, 200)])
+def test_a_prompt_that_ollama_cut_short_is_not_an_answer(gateway, new_key, counted, status):
+    usage = {"prompt_tokens": counted, "completion_tokens": 5, "total_tokens": counted + 5}
+    gateway.upstream.replies.append((200, completion(usage=usage, system_fingerprint="fp_ollama")))
+    assert new_key().chat("free").status_code == status
+
+
 def test_a_provider_that_is_down_costs_nothing(new_key):
     key = new_key()
     assert refusal(key.chat("down")) == (502, "provider_unreachable")

@@ -126,6 +126,7 @@ def test_a_key_resolves_aliases_and_names_what_it_allows(tmp_path):
     [
         ({"aliases": {"fast": "openai"}}, "add that to `models`"),
         ({"budget_duration": "daily"}, "such as 1d"),
+        ({"max_budget": None}, "give a value"),
         ({"max_budget": -1}, "max_budget"),
         ({"max_budgit": 1}, "Did you mean `max_budget`"),
     ],

@@ -38,18 +38,25 @@ class KeyEntry(Closed):
     tpm_limit: PositiveInt | None = None
     max_parallel_requests: PositiveInt | None = None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_not_empty(cls, value: object) -> object:
+        """A limit that was left empty must not mean no limit."""
+        if value is None:
+            raise ValueError("give a value, or remove the line")
+        return value
+
     @field_validator("budget_duration")
     @classmethod
-    def _is_a_duration(cls, duration: str | None) -> str | None:
-        if duration is not None:
-            _seconds(duration)
+    def _is_a_duration(cls, duration: str) -> str:
+        _seconds(duration)
         return duration
 
     @field_validator("tools")
     @classmethod
-    def _without_the_server(cls, tools: list[str] | None) -> list[str] | None:
+    def _without_the_server(cls, tools: list[str]) -> list[str]:
         """The gateway lists `process_pdf` as `sandbox-process_pdf`; either spelling will do."""
-        return tools and [tool.removeprefix("sandbox-") for tool in tools]
+        return [tool.removeprefix("sandbox-") for tool in tools]
 
     @model_validator(mode="after")
     def _aliases_stay_within_models(self) -> Self:

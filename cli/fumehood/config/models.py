@@ -129,7 +129,7 @@ class Models:
         if unset:
             raise SetupError(f"Set {' and '.join(unset)} in .env, or run `fumehood connect`.")
         if provider := params.pop("custom_llm_provider", None):
-            params["model"] = f"{provider}/{params['model']}"
+            params["model"] = f"{str(provider).lower()}/{params['model']}"
         if "api_base" in params:
             if params["api_base"] != _MOCK_BASE:
                 params["api_base"] = parse_base_url(str(params["api_base"]))
