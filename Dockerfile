@@ -23,8 +23,7 @@ RUN python3 -m venv /opt/venv \
  && for zone in agent core eval gateway kb mcp mock; do echo "/app/$zone"; done \
         > "$(echo /opt/venv/lib/python3*/site-packages)/fumehood.pth"
 ENV PATH=/opt/venv/bin:/opt/postgres/bin:/usr/bin:/bin LANG=C.UTF-8 PYTHONUTF8=1 PYTHONUNBUFFERED=1
-
-# Last, so that a change of code rebuilds in seconds. .dockerignore says what this copies.
-COPY . /app
-RUN chmod -R a+rX /app && python -m compileall -q /app
 USER 10001:10001
+
+# Last, so that a change of code rebuilds one small layer. .dockerignore says what this copies.
+COPY . /app

@@ -49,7 +49,8 @@ def _build(tag: str, files: dict[str, bytes], options: list[str], log: Path) -> 
             path = Path(context, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-            path.chmod(0o644)  # the layer cache compares modes too
+        for path in Path(context).rglob("*"):  # whatever the umask, the zones' user must read these
+            path.chmod(0o755 if path.is_dir() else 0o644)
         command = ["docker", "build", "--force-rm", "--tag", tag, *options, context]
         failed = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink).returncode
     if failed:
