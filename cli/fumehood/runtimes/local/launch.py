@@ -5,6 +5,7 @@ It runs as a script on the standard library alone, so that it starts in a few mi
 
 import ctypes
 import os
+import pwd
 import signal
 import sys
 
@@ -43,8 +44,10 @@ def _leave_root(data_folder: str) -> None:
 
 
 def _enter_user_namespace() -> None:
+    """In it, this same user goes by the number of `nobody`."""
+    users, groups = (f"{NOBODY} {number} 1" for number in (os.geteuid(), os.getegid()))
     _call("unshare", CLONE_NEWUSER)
-    for name, text in (("setgroups", "deny"), ("uid_map", "1000 0 1"), ("gid_map", "1000 0 1")):
+    for name, text in (("setgroups", "deny"), ("uid_map", users), ("gid_map", groups)):
         with open(f"/proc/self/{name}", "w") as file:
             file.write(text)
 
@@ -67,12 +70,22 @@ def _hand_over(folder: str) -> None:
                 os.chown(os.path.join(parent, name), NOBODY, NOBODY, follow_symlinks=False)
 
 
+def _has_name(user: int) -> bool:
+    """A container may be run under any number."""
+    try:
+        return bool(pwd.getpwuid(user))
+    except KeyError:
+        return False
+
+
 def main(parent: str, death_signal: str, data_folder: str, *argv: str) -> None:
-    if data_folder and os.geteuid() == 0:
-        try:
+    try:
+        if data_folder and os.geteuid() == 0:
             _leave_root(data_folder)
-        except OSError as error:
-            sys.exit(f"Postgres cannot leave root here ({error}). Run as an ordinary user, or set KB_URL.")
+        elif data_folder and not _has_name(os.geteuid()):
+            _enter_user_namespace()
+    except OSError as error:
+        sys.exit(f"Postgres needs a user who has a name and is not root ({error}). Be one, or set KB_URL.")
     prctl(PR_SET_PDEATHSIG, int(death_signal))  # last, because a change of user clears it
     if os.getppid() == int(parent):
         for inherited in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
