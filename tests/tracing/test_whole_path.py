@@ -20,6 +20,15 @@ pytestmark = pytest.mark.slow
 
 KEYS = {"LANGFUSE_PUBLIC_KEY": "pk-real", "LANGFUSE_SECRET_KEY": "sk-real"}
 
+# Its gRPC port would open on every interface, and no setting turns that off.
+PHOENIX_ON_LOOPBACK = """
+import asyncio
+from phoenix.server.grpc_server import GrpcServer
+from phoenix.server.main import main
+GrpcServer.__aenter__ = lambda self: asyncio.sleep(0)
+main()
+"""
+
 
 @pytest.fixture
 def langfuse(own_lab):
@@ -75,19 +84,18 @@ def test_a_run_outlives_a_langfuse_that_hangs(own_lab, langfuse):
 @pytest.fixture
 def phoenix(tmp_path):
     """Arize Phoenix, a real OTLP receiver. Its route is /v1/traces below any root path."""
-    if not (program := os.environ.get("PHOENIX")):
-        pytest.skip("Set PHOENIX to the `phoenix` command of arize-phoenix, installed in a venv of its own.")
+    if not (python := os.environ.get("PHOENIX_PYTHON")):
+        pytest.skip("Set PHOENIX_PYTHON to the interpreter of a venv that has arize-phoenix.")
     port = free_port()
     environment = clean_environment(
         PHOENIX_HOST="127.0.0.1",
         PHOENIX_PORT=port,
-        PHOENIX_GRPC_PORT=free_port(),
         PHOENIX_WORKING_DIR=tmp_path / "phoenix",
         PHOENIX_HOST_ROOT_PATH="/api/public/otel",
         PHOENIX_TELEMETRY_ENABLED="false",
         PHOENIX_ALLOW_EXTERNAL_RESOURCES="false",
     )
-    with subprocess.Popen([program, "serve"], env=environment) as server:
+    with subprocess.Popen([python, "-c", PHOENIX_ON_LOOPBACK, "serve"], env=environment) as server:
         try:
             url = f"http://127.0.0.1:{port}"
             eventually(lambda: urlopen(f"{url}/healthz").status == 200)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from fumehood.asking import yes_option
 from fumehood.evaluation.options import (
     FILE,
     FOLDER,
@@ -45,6 +46,11 @@ from fumehood.evaluation.options import (
 @click.option("--junit", type=FILE, help="Write the JUnit XML here too.")
 @click.option("--init", is_flag=True, help="Draft expectations from the reviewed records, and score nothing.")
 @click.option("--unreviewed", is_flag=True, help="With --init, draft from every `ok` record too.")
+@click.option("--injection", is_flag=True, help="Run the pipeline on documents that give it orders.")
+@click.option("--pipeline", metavar="FILE", help="With --injection: as for `run`.")
+@click.option("--extract", metavar="FIELDS", help="With --injection: as for `run`.")
+@click.option("--model", metavar="NAME", help="With --injection: as for `run`.")
+@yes_option
 def command(
     output: Path | None,
     expectations: Path | None,
@@ -55,6 +61,11 @@ def command(
     junit: Path | None,
     init: bool,
     unreviewed: bool,
+    injection: bool,
+    pipeline: str | None,
+    extract: str | None,
+    model: str | None,
+    yes: bool,
     **matching: Any,
 ) -> None:
     """Score the output against your expectations."""
@@ -70,7 +81,17 @@ def command(
 
     if unreviewed and not init:
         raise click.UsageError("--unreviewed goes with --init.")
+    if not injection and (pipeline or extract or model or yes):
+        raise click.UsageError("--pipeline, --extract, --model and --yes go with --injection.")
     settings = load_settings()
+    if injection:
+        from fumehood.injection.command import run_suite
+        from fumehood.running.request import Request
+
+        if output or expectations or compare or junit or init:
+            raise click.UsageError("--injection brings its own documents, and grades no output of yours.")
+        request = Request(pipeline=pipeline, extract=extract, model=model)
+        raise SystemExit(run_suite(settings, request, report or settings.lab.report, yes=yes))
     expectations = expectations or settings.lab.workplace / "eval" / "expectations.json"
     report = report or settings.lab.report
     rules = Rules(tolerance=tolerances.pop("", {}), field_tolerances=tolerances, **matching)

@@ -67,7 +67,7 @@ class Observations:
         self._provider.force_flush()
         if len(exported := self._exported.get_finished_spans()) != len(spans):
             raise RuntimeError(f"The Langfuse SDK kept {len(exported)} spans of {len(spans)}.")
-        return encode_spans(exported).SerializeToString()
+        return bytes(encode_spans(exported).SerializeToString())
 
     def _replay(self, span: Span, session: str) -> None:
         self._ids.span = span
