@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from fumehood_core.corrections import corrected
+from fumehood_core.fields import FieldSpec
 from fumehood_core.output import OutputFolder
 from fumehood_core.records import NO_USAGE, Correction, Doubt, Evidence, Record, RunSummary
 from fumehood_core.tables import Tables
@@ -82,8 +83,18 @@ def test_a_correction_settles_only_the_fields_that_it_covers():
     )
     correction = Correction(values={"total": 10, "gone": 1}, changed=["total"], by="x", at=datetime.now(UTC))
 
-    partly = corrected(record, correction, ["total", "due"])
+    number = FieldSpec(type="number")
+    partly = corrected(record, correction, {"total": number, "due": FieldSpec()})
     assert (partly.status, partly.error.message) == ("review", "due")
     assert (partly.result, partly.overruled, partly.evidence) == ({"total": 10, "due": "x"}, {"total": 9}, {})
-    assert corrected(record, correction, ["total"]).status == "ok"
-    assert corrected(record, correction, ["width"]) == record
+    assert corrected(record, correction, {"total": number}).status == "ok"
+    assert corrected(record, correction, {"width": number}) == record
+
+
+def test_a_correction_that_no_longer_fits_its_field_goes_to_review():
+    record = Record(id="a", status="ok", result={"rows": [{"total": 9, "tax": 1}]})
+    correction = Correction(values={"rows": [{"total": 10}]}, changed=["rows"], by="x", at=datetime.now(UTC))
+    rows = FieldSpec(type="list", fields={"total": "number", "tax": "number"})
+
+    after = corrected(record, correction, {"rows": rows})
+    assert (after.status, after.error.code, after.result) == ("review", "correction_outdated", record.result)

@@ -1,0 +1,1 @@
+"""`fumehood review`: a person checks answers, and their word is kept."""
