@@ -205,4 +205,6 @@ def spell_value(value: Any) -> str:
         return ", ".join(map(spell_value, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return "unknown" if value is None else str(value)

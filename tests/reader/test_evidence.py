@@ -122,6 +122,7 @@ DOUBTED = [
     ("1.234", "number", 1.234, "ambiguous"),
     ("1,234", "integer", 1234, "ambiguous"),
     ("1.234 um 12.30 Uhr, Absatz 1.2", "number", 1.234, "ambiguous"),
+    ("1.234\n3.10 Haftung, Version 2.10, § 4.12", "number", 1.234, "ambiguous"),
     ("1.234, 5,50 and 6.50", "number", 1234, "ambiguous"),
     ("1.234 and 5,50", "number", 1.234, "misread"),
     ("1.234", COMMA, 1.234, "misread"),
@@ -215,3 +216,10 @@ def test_each_rows_evidence_is_on_its_own_line():
 def test_a_row_given_twice_and_printed_once_goes_to_review():
     answer = judge("2 Bolt 1.50", LINES, [{"quantity": 2, "name": "Bolt", "price": 1.5}] * 2)
     assert [(doubt.field, doubt.code) for doubt in answer.doubts] == [("it.1.quantity", "repeated")]
+
+
+def test_a_row_may_split_a_spaced_number_only_by_using_both_pieces():
+    both, one = ([{"quantity": quantity, "name": "Bolt", "price": 234.5}] for quantity in (1, None))
+    assert judge("Bolt 1 234,50", LINES, both).status == "ok"
+    assert judge("Bolt 1 234,50", LINES, one).error.code == "ambiguous"
+    assert judge("Bolt € 1 234,50", LINES, both).error.code == "ambiguous"

@@ -33,3 +33,9 @@ def test_the_invoice_example_catches_a_subtotal_given_as_the_total():
     wrong = read_now(reader, invoice, FakeDesk(right.result | {"total": {"amount": 114, "currency": "GBP"}}))
     assert (wrong.evidence["total"].quote, wrong.status) == ("114.00", "review")
     assert wrong.error.message == "total: it is 114, but lines.amount + tax comes to 118.8"
+
+
+def test_the_pipeline_in_the_docs_is_valid(tmp_path):
+    page = (EXAMPLES.parent / "docs" / "readers.md").read_text()
+    (tmp_path / "pipeline.yaml").write_text(page.partition("```yaml\n")[2].partition("```")[0])
+    assert load_yaml(tmp_path / "pipeline.yaml", Pipeline).specialists["invoices"].checks

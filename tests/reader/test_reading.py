@@ -133,7 +133,7 @@ def test_many_gives_a_row_for_each_record():
     )
     pages = document("Vendor: Acme\nTotal: 7", "Vendor: Bolt\nTotal: 7", "Vendor: Cog\nTotal: 9")
     answer = read_now(reader, pages, FakeDesk())
-    assert answer.summary == "Acme: 7.0. Bolt: 7.0. Cog: 9.0."
+    assert answer.summary == "Acme: 7. Bolt: 7. Cog: 9."
     assert [answer.evidence[f"rows.{row}.total"].page for row in range(3)] == [1, 2, 3]
     assert doubts_of(answer) == [("rows.2.total", "check_failed")]
 

@@ -16,8 +16,6 @@ class FakeDesk:
     Each is a dict, a string, a Reply, an exception, or a function from the text shown to one of these.
     """
 
-    kind = "text"
-
     def __init__(self, *replies, obey=False):
         self.replies = list(replies)
         self.requests = []

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from fumehood_core.kinds import Kind
 from fumehood_core.parsed import Picture
 
 
@@ -15,9 +14,6 @@ class Reply:
 
 
 class Desk(Protocol):
-    @property
-    def kind(self) -> Kind: ...
-
     async def ask(self, messages: list[dict[str, Any]], response_format: dict[str, Any]) -> Reply:
         """One model call, with its retries. Raises PromptTooLong, or another ItemError."""
 

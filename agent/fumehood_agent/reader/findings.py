@@ -51,5 +51,9 @@ def below(path: str, key: object) -> str:
     return f"{path}.{key}" if path else str(key)
 
 
+def amount_of(value: Any) -> Any:
+    return value["amount"] if isinstance(value, dict) else value
+
+
 def is_empty(value: Any) -> bool:
     return all(map(is_empty, value.values())) if isinstance(value, dict) else value is None or value == []

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from fumehood_agent.reader.findings import below, is_empty
+from fumehood_agent.reader.findings import amount_of, below, is_empty
 from fumehood_core.fields import Check, FieldSpec
 from fumehood_core.records import Doubt
 
@@ -30,7 +30,7 @@ def failed(checks: list[Check], row: dict[str, Any], prefix: str) -> Iterator[Do
 
 
 def _faults(check: Check, given: Any, row: dict[str, Any]) -> Iterator[str]:
-    value = _amount(given)
+    value = amount_of(given)
     if check.min is not None and value < _comparable(check.min):
         yield f"{value} is below the minimum, {check.min}"
     if check.max is not None and value > _comparable(check.max):
@@ -46,7 +46,7 @@ def _sum_faults(check: Check, given: Any, row: dict[str, Any]) -> Iterator[str]:
     currencies = {_currency(given)}
     for addend in check.sum_of:
         for _, value in _values_at(row, addend.removeprefix("-").split("."), ""):
-            amount = Decimal(str(_amount(value)))
+            amount = Decimal(str(amount_of(value)))
             total += (
                 -abs(amount) if addend.startswith("-") else amount
             )  # a discount may be printed either way
@@ -54,8 +54,8 @@ def _sum_faults(check: Check, given: Any, row: dict[str, Any]) -> Iterator[str]:
     formula = " + ".join(check.sum_of).replace("+ -", "- ")
     if len(currencies - {None}) > 1:
         yield f"it and {formula} are in different currencies"
-    elif abs(total - Decimal(str(_amount(given)))) > Decimal(str(check.tolerance)):
-        yield f"it is {_amount(given)}, but {formula} comes to {total}"
+    elif abs(total - Decimal(str(amount_of(given)))) > Decimal(str(check.tolerance)):
+        yield f"it is {amount_of(given)}, but {formula} comes to {total}"
 
 
 def _values_at(value: Any, names: list[str], path: str) -> Iterator[tuple[str, Any]]:
@@ -66,10 +66,6 @@ def _values_at(value: Any, names: list[str], path: str) -> Iterator[tuple[str, A
         yield from _values_at(value[names[0]], names[1:], below(path, names[0]))
     elif value is not None:
         yield path, value
-
-
-def _amount(value: Any) -> Any:
-    return value["amount"] if isinstance(value, dict) else value
 
 
 def _currency(value: Any) -> Any:

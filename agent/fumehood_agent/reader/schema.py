@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from fumehood_core.fields import FieldSpec
+from fumehood_core.fields import NUMERIC, FieldSpec
 
 Schema = dict[str, Any]
 
@@ -12,14 +12,15 @@ _MOST_UNIONS = 16
 _WORDS = frozenset(["string", "text", "date", "choice"])
 _SCALARS = _WORDS | {"number", "integer", "money", "boolean"}
 
+# No sample values: a small model gives them back as its answer.
 _FORMS = {
     "string": "copied exactly as written",
     "text": "in your own words",
-    "number": "a plain number such as -1234.5",
+    "number": "a plain number",
     "integer": "a plain number with no fraction",
     "boolean": "true or false",
     "date": "as YYYY-MM-DD",
-    "money": '{"amount": a plain number such as -1234.5, "currency": its ISO 4217 code if shown}',
+    "money": '{"amount": a plain number, "currency": its ISO 4217 code if shown}',
 }
 _ORDERS = {"dmy": "day", "mdy": "month", "ymd": "year"}
 
@@ -39,7 +40,7 @@ def form_of(spec: FieldSpec) -> str:
     form = _FORMS[spec.type]
     if spec.date_order and spec.type == "date":
         return f"{form}; the document writes the {_ORDERS[spec.date_order]} first"
-    if spec.decimal and spec.type in ("number", "integer", "money"):
+    if spec.decimal and spec.type in NUMERIC:
         return f'{form}; the document\'s decimal mark is "{spec.decimal}"'
     return form
 

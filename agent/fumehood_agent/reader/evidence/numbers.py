@@ -10,7 +10,7 @@ from functools import cached_property
 
 from fumehood_agent.reader.evidence.conventions import Conventions
 from fumehood_agent.reader.evidence.locales import currency_codes
-from fumehood_agent.reader.evidence.numerals import Numeral, numerals
+from fumehood_agent.reader.evidence.numerals import Numeral, numerals, read
 from fumehood_agent.reader.evidence.sighting import Sighting, best, settle
 from fumehood_core.fields import FieldSpec
 
@@ -32,6 +32,9 @@ _UNIT_AFTER = re.compile(rf"[ \u00a0\u202f]?({_SYMBOL}|[A-Z]{{3}}\b)")
 _PERCENT = re.compile(r"\s?%")
 _SCALE = re.compile(r" ?(?i:(k|thousand)|(m|mn|mio|millions?|millionen)|(bn|mrd|billions?))\b")
 
+Row = frozenset[Decimal] | None
+"""For a value in a line of a table, the sizes of all the numbers given for that line."""
+
 
 class Numbers:
     def __init__(self, text: str, conventions: Conventions) -> None:
@@ -39,15 +42,15 @@ class Numbers:
         self._conventions = conventions
 
     def find(
-        self, number: float, spec: FieldSpec, near: int, *, currency: str | None = None, in_row: bool = False
+        self, number: float, spec: FieldSpec, near: int, *, currency: str | None = None, row: Row = None
     ) -> Sighting | None:
         value = Decimal(str(number))
         places = self._by_size.get(value.copy_abs(), [])
         first = bisect_left(places, near, key=lambda numeral: numeral.start)
-        return best(self._sightings(places[first:] + places[:first], value, spec, currency, in_row))
+        return best(self._sightings(places[first:] + places[:first], value, spec, currency, row))
 
     def _sightings(
-        self, places: list[Numeral], value: Decimal, spec: FieldSpec, currency: str | None, in_row: bool
+        self, places: list[Numeral], value: Decimal, spec: FieldSpec, currency: str | None, row: Row
     ) -> Iterator[Sighting]:
         for numeral in places:
             start, end, readings, inside = numeral
@@ -57,7 +60,7 @@ class Numbers:
             doubt = None
             if value and (-1 if value < 0 else 1) not in signs:
                 doubt = "misread", "has the opposite sign"
-            elif inside and not (in_row and not self._before(_UNIT_BEFORE, inside[0])):
+            elif inside and not self._is_a_cell(start, end, inside, row):
                 doubt = "ambiguous", f"may be a piece of {self._text[inside[0] : inside[1]]}"
             elif len(set(readings.values())) > 1:
                 doubt = settle(
@@ -96,6 +99,13 @@ class Numbers:
             return False
         unit = self._before(_UNIT_BEFORE, start)
         return not (unit and _is_currency(unit[1]))
+
+    def _is_a_cell(self, start: int, end: int, whole: tuple[int, int], row: Row) -> bool:
+        """2 150,00 is two cells if the row has both. With a decimal point, spaces seldom group thousands."""
+        if row is None or self._before(_UNIT_BEFORE, whole[0]):
+            return False
+        rest = self._text[whole[0] : start].strip() or self._text[end : whole[1]].strip()
+        return "." in self._text[whole[0] : whole[1]] or not row.isdisjoint(read(rest).values())
 
     def _signs(self, start: int, end: int) -> tuple[tuple[int, ...], int, int]:
         """The signs that the numeral may have, and its extent with what marks them."""

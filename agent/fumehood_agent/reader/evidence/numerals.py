@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 _LONGEST = 60
+_MAJORITY = 0.85
 _BINDING = "'’\u00a0\u2009\u202f"
 _RUN = re.compile(rf"(?:(?<![\w.,)])\.)?\d++(?:[.,]\d++|[{_BINDING}]\d{{3}}(?!\d))*+")
 _SPACED = re.compile(r"(?<![\w.,/:])[1-9]\d{0,2}(?: \d{3}(?!\d)){1,6}(?:[.,]\d+)?(?![.,/:]?\d)")
@@ -24,6 +25,10 @@ _WELL_FORMED = {
 _IN_A_ROW_OF_CELLS = re.compile(r",[^\s-]")
 _TELLING = re.compile(r"\d[.,]\d\d$|^0[.,]|[.,].*[.,]|\d{4}[.,]|[.,]\d{4}")
 _DATE_OR_TIME = re.compile(r"[0-3]?\d\.(?:0\d|1[0-2])\.|[0-2]?\d\.[0-5]\d ?(?i:uhr|uur|h|[ap]\.?m)\b")
+_HEADING = re.compile(r"^\d\.\d\d\.?\s+[A-Z][a-z]", re.MULTILINE)
+_REFERENCE = re.compile(
+    r"(?:§|\b(?:v|version|section|clause|art|abs|nr|no|ip|tel))[.: ]{0,2}\Z", re.IGNORECASE
+)
 
 
 class Numeral(NamedTuple):
@@ -83,10 +88,12 @@ def decimal_marks(text: str) -> list[str]:
     votes: Counter[str] = Counter()
     for start, end in _runs(text):
         numeral = text[start:end]
-        if (
-            _TELLING.search(numeral)
-            and not _DATE_OR_TIME.match(text, start)
-            and len(marks := read(numeral)) == 1
-        ):
+        if _TELLING.search(numeral) and len(marks := read(numeral)) == 1 and _is_an_amount(text, start):
             votes.update(marks.keys())
-    return [mark for mark, count in votes.items() if count >= 0.85 * votes.total()]
+    return [mark for mark, count in votes.items() if count >= _MAJORITY * votes.total()]
+
+
+def _is_an_amount(text: str, start: int) -> bool:
+    """Times, headings and versions have a dot in every language."""
+    referred = _REFERENCE.search(text, max(0, start - 10), start)
+    return not (referred or _DATE_OR_TIME.match(text, start) or _HEADING.match(text, start))
