@@ -99,8 +99,7 @@ class Children:
                     blob.sealed(),
                     members.fileno(),
                 ]
-                wants_ocr = task.order.ocr and task.order.kind in ("image", "pdf")
-                socket.send_fds(self._parent, [bytes([wants_ocr])], files)
+                socket.send_fds(self._parent, [bytes([task.may_need_ocr])], files)
             replies.setblocking(False)
             leash.setblocking(False)
             try:
@@ -121,7 +120,7 @@ class Children:
 async def _read(replies: socket.socket, task: Task, deadline: asyncio.Timeout) -> bytearray:
     """The clock starts with the child, so that time in the queue is not held against a file."""
     loop = asyncio.get_running_loop()
-    renewals = MOST_OCR_PAGES if task.order.ocr else 1
+    renewals = MOST_OCR_PAGES if task.may_need_ocr else 1
     untrusted_reply = bytearray()
     while piece := await loop.sock_recv(replies, MIB // 4):
         if renewals and piece.startswith(PROGRESS):

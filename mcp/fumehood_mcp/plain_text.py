@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from fumehood_core.measurements import TextMeasurement
 
-# UTF-16 without a byte-order mark, and ISO-2022, are valid UTF-8 too. These bytes give them away.
-_CONTROLS = bytes(set(range(32)) - set(b"\t\n\f\r"))
+# UTF-16 without a byte-order mark, and ISO-2022, can be valid UTF-8 too. These bytes give them away.
+_TELLTALES = (*(bytes([control]) for control in range(7)), b"\x0e", b"\x1b$")
 
 
 class Decoded(NamedTuple):
@@ -14,8 +14,12 @@ class Decoded(NamedTuple):
     encoding: str
 
 
+def encodes_with_controls(data: bytes | bytearray) -> bool:
+    return any(telltale in data for telltale in _TELLTALES)
+
+
 def plain_utf8(data: bytes | bytearray) -> Decoded | None:
-    if any(control in data for control in _CONTROLS):
+    if encodes_with_controls(data):
         return None
     try:
         return Decoded(data.decode("utf-8-sig"), "ascii" if data and data.isascii() else "utf-8")

@@ -14,6 +14,10 @@ class Task(Closed):
     limits: Limits
 
     @property
+    def may_need_ocr(self) -> bool:
+        return self.order.ocr and self.order.kind in ("image", "pdf")
+
+    @property
     def members_left(self) -> int:
         return _within(self.order.members_left, self.limits.members)
 

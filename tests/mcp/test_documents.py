@@ -1,5 +1,6 @@
 import datetime
 import io
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -114,6 +115,22 @@ async def test_rtf(files):
     body = rb"M\'fcller{\v A{\*\x\v0 }B}{\cf1 C}\fs2 D\fs24  \u-10179?\u-8704?\par"
     extracted = await files.extract(rb"{\rtf1\ansi" + colours + body + b"}")
     assert (extracted.text, secrets(extracted)) == ("Müller 😀", list("ABCD"))
+
+
+async def test_rtf_gives_its_margins_boxes_and_white_on_dark(files):
+    start = rb"{\rtf1{\colortbl;\red255\green255\blue255;\red0\green0\blue99;}{\header Letterhead\par}"
+    table = rb"\trowd\clcbpat2\cellx1\cellx2\pard\intbl{\cf1 Total}\cell 12.50\cell\row\pard{\cf1 A}"
+    extracted = await files.extract(start + rb"\pard\cbpat2{\cf1 Banner}\par" + table + b"}")
+    assert (extracted.text, secrets(extracted)) == ("Letterhead\nBanner\nTotal\t12.50", ["A"])
+    box = rb"{\rtf1{\shp{\*\shpinst\shpleft1{\sp{\sn fill}{\sv 1}}{\shptxt Boxed}}{\shprslt Again}}}"
+    assert (await files.extract(box)).text == "Boxed"
+
+
+async def test_doc(files):
+    """The file is made up, and saved by LibreOffice. It hides A by a mark, B and D in white, and C by size."""
+    extracted = await files.extract((Path(__file__).parent / "files/hidden.doc").read_bytes())
+    assert extracted.text == "Seen\n\nTotal\t12.50\n\nAfter\nNote\nLetterhead"
+    assert sorted(secrets(extracted)) == ["B", "Banner", "C", "D"]  # a paragraph's shading is not known
 
 
 async def test_epub(files):

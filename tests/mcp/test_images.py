@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 
 from fumehood_core.parser_version import ocr_installed
 from support.made_files import pdf, saved
+from support.sandbox import failure
 
 needs_ocr = pytest.mark.skipif(not ocr_installed(), reason="needs the ocr extra")
 WIDE = Image.new("RGB", (40, 20), "red")
@@ -45,6 +46,14 @@ async def test_transparency_becomes_white_and_deep_grey_keeps_its_shades(files):
     for image, shade in ((Image.new("RGBA", (256, 256)), 255), (deep, 128)):
         (picture,) = await files.render(saved(image, "PNG"))
         assert Image.open(io.BytesIO(picture.jpeg)).getpixel((9, 128))[0] == pytest.approx(shade, abs=3)
+
+
+async def test_a_variant_with_no_decoder_is_still_measured(files):
+    data = bytearray(saved(WIDE, "BMP"))
+    data[28] = 2  # bits a pixel, as on Windows CE
+    result = (await files.measure(bytes(data))).result
+    assert (result["format"], result["width"], result["height"]) == ("BMP", 40, 20)
+    assert (await failure(files.render(bytes(data)))).code == "unsupported_format"
 
 
 async def test_each_page_of_a_tiff_is_unread_without_ocr(files):

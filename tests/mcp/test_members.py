@@ -4,8 +4,10 @@ import bz2
 import gzip
 import io
 import lzma
+import struct
 import tarfile
 import zipfile
+import zlib
 from email.message import EmailMessage
 
 import pytest
@@ -55,6 +57,17 @@ async def test_zip_and_tar_give_their_files_and_no_folder_or_link(files):
         result = (await files.measure(data)).result
         assert (result["members"], result["unpacked_bytes"]) == (3, 3003)
     assert await files.unpack(zipped({})) == []
+
+
+async def test_rar(files):
+    def block(header):
+        return struct.pack("<H", zlib.crc32(header) & 0xFFFF) + header
+
+    stored = struct.pack(
+        "<BHHIIBIIBBHI", 0x74, 0x8000, 33, 3, 3, 3, zlib.crc32(b"one"), 0, 20, 0x30, 1, 0o100644
+    )
+    data = b"Rar!\x1a\x07\0" + block(struct.pack("<BHH6x", 0x73, 0, 13)) + block(stored + b"a") + b"one"
+    assert await files.unpack(data) == [("a", b"one")]
 
 
 async def test_a_bad_member_leaves_the_others(files):

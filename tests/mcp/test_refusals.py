@@ -29,6 +29,11 @@ REFUSED = {
     "PDF of junk": (b"%PDF-1.4\nnothing\n%%EOF", "damaged", "damaged"),
     "locked PDF": (pdf(show("One"), trailer=LOCK), "needs_password", "password"),
     "locked docx": (ole({"EncryptedPackage": b"x"}), "needs_password", "password"),
+    "locked xls": (
+        ole({"Workbook": b"\x09\x08\x10\0\0\x06\x05\0" + bytes(12) + b"\x2f\0\x06\0\x01\0\x01\0\x01\0"}),
+        "needs_password",
+        "password",
+    ),
     "text like a GIF": (b"GIF89a is the name of a format.\n" * 9, "damaged", "holds text"),
     "cp1252 like a GIF": ("GIF89a heißt ein Format.\n".encode("cp1252"), "damaged", "holds text"),
     "cut-off JPEG": (saved(NOISE, "JPEG")[:2000], "damaged", "cut off"),
@@ -86,7 +91,8 @@ async def test_a_zip_that_understates_a_size_gives_no_more(capped):
 async def test_what_outer_levels_used_counts(capped):
     data = zipped({"a": b"12", "b": b"34"})
     assert len(await capped.unpack(data, members_left=2, bytes_left=4)) == 2
-    assert (await failure(capped.unpack(data, members_left=1))).code == "too_many_members"
+    error = await failure(capped.unpack(data, members_left=1))
+    assert (error.code, error.lasting) == ("too_many_members", False)
     assert (await failure(capped.unpack(data, bytes_left=3))).code == "unpacked_too_large"
 
 

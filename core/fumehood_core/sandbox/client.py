@@ -72,8 +72,12 @@ class Sandbox:
             if len(reply.members) > max(members_left, 0) or claimed != into.tell() - start:
                 raise malformed()
             into.flush()
-        except ItemError:
+        except ItemError as error:
             into.truncate(into.seek(start))
+            # With more room, as outside its parent, the same bytes may fit.
+            error.lasting &= (
+                members_left >= self._limits.members and bytes_left >= self._limits.unpacked_mib * MIB
+            )
             raise
         return reply.members
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Container
 
 from fumehood_core.kinds import EXTRACT_TOOL, MEASURING_TOOLS, RENDER_TOOL, Kind
 from fumehood_core.measurements import MEASUREMENTS
-from fumehood_core.parsed import Extracted, HiddenText, Measured, Member, Page, Picture
+from fumehood_core.parsed import Measured, Page, Picture
 from fumehood_core.sandbox_messages import MIB, Reply
 from fumehood_core.shapes import Closed
 from fumehood_mcp.parsers import archives, documents, images, mail, pdf, tables, text
 from fumehood_mcp.parsers.members import Entries, lay_out
 from fumehood_mcp.parsers.source import Source
 from fumehood_mcp.plain_text import Decoded, measure_text
-from fumehood_mcp.task import Refusal, Task, too_much_text
+from fumehood_mcp.task import Refusal, too_much_text
 
 MEASURE: dict[Kind, Callable[[Source], Measured]] = {
     "text": text.measure,

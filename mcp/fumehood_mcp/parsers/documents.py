@@ -2,17 +2,14 @@
 
 import re
 
-import office_oxide
-import olefile
-
 from fumehood_core.measurements import DocumentFormat, DocumentMeasurement
 from fumehood_core.parsed import Measured, Page
 from fumehood_mcp.hidden import Hidden
-from fumehood_mcp.parsers import docx, html, odf, pptx, rtf
+from fumehood_mcp.parsers import docx, html, legacy_office, odf, pptx, rtf
 from fumehood_mcp.parsers.package import Package, beside, tag
 from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
 from fumehood_mcp.parsers.text import decode, tidy
-from fumehood_mcp.task import Refusal, needs_password
+from fumehood_mcp.task import Refusal
 
 # XHTML may close any element in its opening tag. To an HTML parser, these would swallow the rest.
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|span|div)(\s[^<>]*)?/>")
@@ -36,7 +33,7 @@ def _parse(source: Source) -> tuple[DocumentFormat, list[Page]]:
     if head.startswith(b"PK"):
         return _packaged(Package(source), source.hidden)
     if head.startswith(OLE_SIGNATURE):
-        return _legacy(source)
+        return legacy_office.read(source)
     if b"{\\rtf" in head:
         return "rtf", _unpaged(rtf.read(source.whole(), source.hidden))
     markup = decode(source.whole()).text
@@ -83,14 +80,3 @@ def _book(package: Package, hidden: Hidden) -> str:
         ]
         chapters.append(html.read(_as_html(markup), hidden, sheets))
     return "\n\n".join(chapters)
-
-
-def _legacy(source: Source) -> tuple[DocumentFormat, list[Page]]:
-    streams = olefile.OleFileIO(source.rewound())
-    is_word = streams.exists("WordDocument")
-    is_locked_word = is_word and streams.openstream("WordDocument").read(12)[11] & 1  # fEncrypted
-    if is_locked_word or streams.exists("EncryptedPackage") or streams.exists("EncryptedSummary"):
-        raise needs_password("document")
-    if is_word:
-        return "doc", _unpaged(office_oxide.Document.from_bytes(source.whole(), "doc").plain_text())
-    return "ppt", _unpaged(office_oxide.Document.from_bytes(source.whole(), "ppt").plain_text())

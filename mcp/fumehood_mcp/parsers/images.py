@@ -1,5 +1,6 @@
 """Photos and other pictures, by Pillow."""
 
+import struct
 from typing import Any, get_args
 
 import pi_heif
@@ -24,7 +25,12 @@ def load_plugins() -> None:
 
 
 def measure(source: Source) -> Measured:
-    image = _open(source)
+    try:
+        image = _open(source)
+    except Refusal as refusal:
+        if refusal.code == "unsupported_format" and (measurement := _by_header(source)):
+            return source.measured(measurement)
+        raise
     width, height = image.size
     if isinstance(image, TiffImagePlugin.TiffImageFile):  # Pillow swaps the sides of a rotated TIFF
         width, height = image.tag_v2[TiffImagePlugin.IMAGEWIDTH], image.tag_v2[TiffImagePlugin.IMAGELENGTH]
@@ -77,6 +83,27 @@ def _open(source: Source) -> Image.Image:
         raise Refusal(
             "damaged", "The image's header is damaged, or is of a variant that cannot be read."
         ) from None
+    except (OSError, NotImplementedError) as error:
+        if isinstance(error, OSError) and not str(error).startswith("Unsupported"):
+            raise
+        raise Refusal(
+            "unsupported_format", f"The image's pixels cannot be read ({error}). Save it as PNG."
+        ) from None
+
+
+def _by_header(source: Source) -> ImageMeasurement | None:
+    """Pillow opens a BMP or a DDS only if it can also decode it, and both have many rare variants."""
+    head = source.head(26)
+    format: ImageFormat
+    if head.startswith(b"DDS "):
+        format, (height, width) = "DDS", struct.unpack_from("<II", head, 12)
+    elif head.startswith(b"BM") and head[14] >= 16:
+        format, (width, height) = "BMP", struct.unpack_from("<Ii", head, 18)
+    else:
+        return None
+    return ImageMeasurement(
+        format=format, width=width, height=abs(height), mode="other", frames=1, bytes=source.size
+    )
 
 
 def _keep_thumbnail(source: Source) -> None:

@@ -140,7 +140,7 @@ def _words(header: str) -> str:
 
 
 def _encoded_words(found: re.Match[str]) -> str:
-    with suppress(email.errors.HeaderParseError, Refusal):
+    with suppress(email.errors.HeaderParseError, UnicodeError):
         text = "".join(
             each if isinstance(each, str) else _decoded(each, name) for each, name in decode_header(found[0])
         )

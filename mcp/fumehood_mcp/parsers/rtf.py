@@ -12,33 +12,37 @@ from fumehood_mcp.parsers import sight
 _MARKS = {None: "\ufdd0", sight.MARKED: "\ufdd1", sight.TINY: "\ufdd2", sight.BLENDS_IN: "\ufdd3"}
 _REASONS = {mark: reason for reason, mark in _MARKS.items()}
 _FORGED_MARK = re.compile(r"\\u(-5(?:60|5[789])|6497[6-9])(?!\d)")
-_TOKEN = re.compile(r"\\(v|fs|cf|plain)(?![a-zA-Z])(\d{0,9}) ?|\\[\\{}]|[{}]")
+_TOKEN = re.compile(
+    r"\\(v|fs|cf|plain|pard|intbl|highlight|cb|chcbpat|cbpat)(?![a-zA-Z])(\d{0,9}) ?|\\[\\{}]|[{}]"
+)
 _COLOUR_TABLE = re.compile(r"\\colortbl([^}]*)")
 _COLOUR = re.compile(r"\\red(\d{1,3})\s*\\green(\d{1,3})\s*\\blue(\d{1,3})")
-_SHADING = re.compile(r"\\(?:highlight|cb|cbpat|chcbpat|clcbpat)(\d{1,9})|\\shp\b")
+_SHADED_CELL = re.compile(r"\\clcbpat(\d{1,9})")
+_SHAPE = re.compile(r"\\shp\b")
+# striprtf skips these groups, although they are printed. Without the word that opens them, it reads them.
+_PRINTED_GROUP = re.compile(r"(?<=\{)(\\\*)?\\(?:(?:header|footer)[lrf]?|footnote|shptxt)\b ?")
+_SHAPE_GROUP = re.compile(r"(?<=\{)(\\\*)?\\shp(inst|grp)?\b")
+_CELL_END = re.compile(r"(?<!\\)\\(nest)?cell\b")
 
 
 class _Look(NamedTuple):
     marked: bool = False
     tiny: bool = False
     white: bool = False
+    highlighted: bool = False
+    shaded: bool = False
 
     @property
     def reason(self) -> str | None:
-        return (
-            sight.MARKED
-            if self.marked
-            else sight.TINY
-            if self.tiny
-            else sight.BLENDS_IN
-            if self.white
-            else None
-        )
+        if self.marked or self.tiny:
+            return sight.MARKED if self.marked else sight.TINY
+        return sight.BLENDS_IN if self.white and not (self.highlighted or self.shaded) else None
 
 
 def read(data: bytes, hidden: Hidden) -> str:
     markup = _FORGED_MARK.sub(r"\\u32", data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace"))
-    first, *rest = re.split(f"([{''.join(_REASONS)}])", to_text(_mark(markup)))
+    markup = _SHAPE_GROUP.sub("", _PRINTED_GROUP.sub(r"\\par ", _CELL_END.sub(r"\\tab", _mark(markup))))
+    first, *rest = re.split(f"([{''.join(_REASONS)}])", to_text(markup))
     seen = [first]
     for mark, text in zip(rest[::2], rest[1::2], strict=True):
         if reason := _REASONS[mark]:
@@ -54,7 +58,9 @@ def to_text(markup: str) -> str:
 
 
 def _mark(markup: str) -> str:
-    whites = _white_on_white(markup)
+    whites = set() if _SHAPE.search(markup) else _whites(markup)  # a shape may lie behind any text
+    unshaded = whites | {0}
+    has_shaded_cells = not unshaded.issuperset(map(int, _SHADED_CELL.findall(markup)))
     looks = [_Look()]
 
     def follow(token: re.Match[str]) -> str:
@@ -65,13 +71,19 @@ def _mark(markup: str) -> str:
         elif token[0] == "}" and len(looks) > 1:
             looks.pop()
         elif word == "plain":
-            looks[-1] = _Look()
+            looks[-1] = _Look(shaded=looks[-1].shaded)
         elif word == "v":
             looks[-1] = looks[-1]._replace(marked=number != 0)
         elif word == "fs":
             looks[-1] = looks[-1]._replace(tiny=0 < number < 2 * sight.SMALLEST_POINTS)
         elif word == "cf":
             looks[-1] = looks[-1]._replace(white=number in whites)
+        elif word in ("highlight", "cb", "chcbpat"):
+            looks[-1] = looks[-1]._replace(highlighted=number not in unshaded)
+        elif word == "cbpat":
+            looks[-1] = looks[-1]._replace(shaded=number not in unshaded)
+        elif word == "pard" or (word == "intbl" and has_shaded_cells):
+            looks[-1] = looks[-1]._replace(shaded=word == "intbl")
         now = looks[-1].reason
         # A mark inside a group that striprtf skips is lost, so the end of a group repeats it.
         return token[0] + _MARKS[now] if now != before or (now and token[0] == "}") else token[0]
@@ -79,14 +91,11 @@ def _mark(markup: str) -> str:
     return _TOKEN.sub(follow, markup)
 
 
-def _white_on_white(markup: str) -> set[int]:
-    """The numbers of the white colours, unless something in the file is shaded with another."""
+def _whites(markup: str) -> set[int]:
     table = _COLOUR_TABLE.search(markup)
-    whites = {
+    return {
         number
         for number, entry in enumerate(table[1].split(";") if table else ())
         if (found := _COLOUR.search(entry))
         and sight.blends_in((int(found[1]), int(found[2]), int(found[3])), sight.WHITE)
     }
-    shades = {int(number or -1) for number in _SHADING.findall(markup)}
-    return whites if shades <= whites | {0} else set()

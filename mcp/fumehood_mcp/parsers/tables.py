@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+import olefile
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from fumehood_core.measurements import TableFormat, TableMeasurement
 from fumehood_core.parsed import Measured, Page
 from fumehood_core.sandbox_messages import MIB
 from fumehood_mcp.parsers.package import Package, relation_id
-from fumehood_mcp.parsers.source import Source
+from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
 from fumehood_mcp.parsers.text import table_row
 from fumehood_mcp.task import needs_password, too_much_text
 
@@ -73,6 +74,16 @@ def _open(source: Source) -> tuple[TableFormat, Package | None, CalamineWorkbook
         return format, package, CalamineWorkbook.from_filelike(source.rewound())
     except PasswordError as error:
         raise needs_password("spreadsheet") from error
+    except CalamineError as error:
+        if source.head(4) == OLE_SIGNATURE and _is_locked_xls(source):
+            raise needs_password("spreadsheet") from error
+        raise
+
+
+def _is_locked_xls(source: Source) -> bool:
+    """calamine says only that it cannot tell the format. A FilePass record follows the opening one."""
+    streams = olefile.OleFileIO(source.rewound())
+    return bool(streams.exists("Workbook") and b"\x2f\0" in streams.openstream("Workbook").read(26)[20:])
 
 
 def _rows(workbook: CalamineWorkbook, index: int) -> Iterator[tuple[int, int, list[Any]]]:

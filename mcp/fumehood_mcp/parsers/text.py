@@ -7,20 +7,19 @@ import chardet
 
 from fumehood_core.parsed import Measured, Page
 from fumehood_mcp.parsers.source import Source
-from fumehood_mcp.plain_text import Decoded, measure_text, plain_utf8
-from fumehood_mcp.task import Refusal
+from fumehood_mcp.plain_text import Decoded, encodes_with_controls, measure_text, plain_utf8
 
 
 def decode(data: bytes) -> Decoded:
     if plain := plain_utf8(data):
         return plain
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True, compat_names=False)["encoding"]
-    if not encoding:
-        raise Refusal("damaged", "The file is not text in any known encoding.")
-    return Decoded(
-        data.decode(encoding, "replace").removeprefix("\ufeff"),
-        codecs.lookup(encoding).name.removesuffix("-sig"),
-    )
+    # chardet takes a coloured log, or DOS's end-of-file mark, for binary data.
+    whole = data if encodes_with_controls(data) else data.translate(None, b"\a\b\v\x1a\x1b")
+    encoding = chardet.detect(whole, max_bytes=len(whole), prefer_superset=True, compat_names=False)[
+        "encoding"
+    ]
+    text = data.decode(encoding, "replace") if encoding else data.decode()
+    return Decoded(text.removeprefix("\ufeff"), codecs.lookup(encoding or "utf-8").name.removesuffix("-sig"))
 
 
 def measure(source: Source) -> Measured:
