@@ -78,6 +78,7 @@ FOUND = [
     ("2025-03-04T10:00", "date", "2025-03-04", "2025-03-04"),
     ("20250304", "date", "2025-03-04", "20250304"),
     ("19. 4. 2014", "date", "2014-04-19", "19. 4. 2014"),
+    ("19/04/201410:22", "date", "2014-04-19", "19/04/2014"),
     ("25/12/18", "date", "2018-12-25", "25/12/18"),
     ("04/04/2025", "date", "2025-04-04", "04/04/2025"),
     ("03/04/2025, due 25/04/2025", "date", "2025-04-03", "03/04/2025"),
@@ -94,6 +95,7 @@ FOUND = [
     ("NL50 INGB 0683 2513", "string", "NL50INGB06832513", "NL50 INGB 0683 2513"),
     ("Mail Jo@Example.org.", "string", "jo@example.org", "Jo@Example.org"),
     ("請求元は山田商事です", "string", "山田商事", "山田商事"),
+    ("Nº12345", "string", "12345", "12345"),
     ("C++, C", "string", "C", "C"),
 ]
 
@@ -105,6 +107,7 @@ DOUBTED = [
     ("12.50", "number", 1250, "not_found"),
     ("1,234.50", "number", 234.5, "not_found"),
     ("1\u00a0234,50", "number", 234.5, "not_found"),
+    ("Total 1,\n234.50", "number", 234.5, "ambiguous"),
     ("Total 1 234,50", "number", 234.5, "ambiguous"),
     *(("12/03/2018 14:35", "number", piece, "not_found") for piece in (12, 3, 2018, 14, 35)),
     *(("2018-03-12", "number", piece, "not_found") for piece in (12, 3, 2018, -3)),
@@ -132,6 +135,8 @@ DOUBTED = [
     ("€12.50, or 14.00 USD", "money", money(12.5, "USD"), "wrong_currency"),
     ("$12.50 CAD", "money", money(12.5, "USD"), "wrong_currency"),
     ("$12.50. Prices in CAD.", "money", money(12.5, "USD"), "wrong_currency"),
+    ("USD 10.00 EUR 9.00", "money", money(10, "EUR"), "wrong_currency"),
+    ("10.00 USD 9.00 EUR", "money", money(9, "USD"), "wrong_currency"),
     ("HK$12.50", "money", money(12.5, "USD"), "wrong_currency"),
     ("Total 12.50", "money", money(12.5, "USD"), "wrong_currency"),
     ("Total 12.50 for all", "money", money(12.5, "ALL"), "wrong_currency"),

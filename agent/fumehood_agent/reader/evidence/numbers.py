@@ -127,8 +127,7 @@ class Numbers:
 
     def _is_in(self, currency: str, start: int, end: int) -> bool:
         """What stands beside the amount decides; with nothing there, the rest of the document."""
-        units = self._before(_UNIT_BEFORE, start), _UNIT_AFTER.match(self._text, end)
-        beside = [unit[1] for unit in units if unit]
+        beside = self._units_beside(start, end)
         if currency in beside or self._text[end : end + 4].strip() == currency.lower():
             return True
         beside = [unicodedata.normalize("NFKC", unit).rstrip(".") for unit in beside if _is_currency(unit)]
@@ -137,6 +136,16 @@ class Numbers:
         if any(unit in currency_codes() for unit in beside):
             return False
         return any(self._conventions.sign_means(unit.lower(), currency) for unit in beside)
+
+    def _units_beside(self, start: int, end: int) -> list[str]:
+        before, after = self._before(_UNIT_BEFORE, start), _UNIT_AFTER.match(self._text, end)
+        if before and after and _is_currency(before[1]) and _is_currency(after[1]):
+            # In USD 10 EUR 9, EUR is the next amount's.
+            trails = self._text[max(0, before.start() - 2) : before.start()].strip()[-1:].isdigit()
+            leads = self._text[after.end() : after.end() + 2].strip()[:1].isdigit()
+            if trails != leads:
+                return [after[1] if trails else before[1]]
+        return [unit[1] for unit in (before, after) if unit]
 
     def _before(self, pattern: re.Pattern[str], start: int) -> re.Match[str] | None:
         return pattern.search(self._text, max(0, start - _REACH), start)

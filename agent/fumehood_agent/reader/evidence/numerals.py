@@ -14,6 +14,7 @@ _SPACED = re.compile(r"(?<![\w.,/:])[1-9]\d{0,2}(?: \d{3}(?!\d)){1,6}(?:[.,]\d+)
 _WRAPPED = re.compile(
     r"(?<![\d.,])\d[\d.,]{0,20}(?:(?<=[.,]) ?\r?\n *| ?\r?\n(?=[.,]))[\d.,]{0,20}\d(?![.,]?\d)"
 )
+_CUT_AMOUNT = re.compile(r"\d{1,3}(?:[.,]\s*\d{3})+(?:[.,]\s*|\s+[.,])\d\d")
 _GAPS = re.compile(rf"[\s{_BINDING}]")
 _WELL_FORMED = {
     mark: re.compile(
@@ -42,7 +43,8 @@ class Numeral(NamedTuple):
 
 def numerals(text: str) -> Iterator[Numeral]:
     spaced = [found.span() for found in _SPACED.finditer(text)]
-    longer = iter(spaced)
+    wrapped = list(_WRAPPED.finditer(text))
+    longer = iter(sorted(spaced + [found.span() for found in wrapped if _CUT_AMOUNT.fullmatch(found[0])]))
     around = next(longer, None)
     for start, end in _runs(text):
         while around and around[1] <= start:
@@ -53,7 +55,7 @@ def numerals(text: str) -> Iterator[Numeral]:
         rest = text.index(" ", start) + 1  # a quantity, then a price in thousands
         if " " in text[rest:end]:
             yield Numeral(rest, end, read(text[rest:end]), (start, end))
-    for found in _WRAPPED.finditer(text):
+    for found in wrapped:
         yield Numeral(*found.span(), read("".join(found[0].split())))
 
 

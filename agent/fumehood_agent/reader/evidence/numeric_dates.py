@@ -7,7 +7,8 @@ from datetime import date
 from typing import NamedTuple
 
 _DATE = re.compile(
-    r"(?<!\d)(?<!\d[./])(\d{4}|\d\d?)\s{0,2}([-./‐‑–])\s{0,2}(\d\d?)\s{0,2}\2\s{0,2}(\d{4}|\d\d?)(?!\d|[./]\d)"
+    r"(?<!\d)(?<!\d[./])(\d{4}|\d\d?)\s{0,2}([-./‐‑–])\s{0,2}(\d\d?)\s{0,2}\2\s{0,2}(\d{4}|\d\d?)"
+    r"(?:(?!\d|[./]\d)|(?<=\d{4})(?=\d\d:\d\d))"  # OCR often joins the time on
 )
 _FIRST_SHORT_YEAR = 1950
 

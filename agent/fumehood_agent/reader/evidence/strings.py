@@ -26,7 +26,7 @@ class _Essence(dict[int, str]):
 _ESSENCE = _Essence()
 
 # Scripts from Thai onward, but for extended Latin and Greek, need no space between words.
-_LETTER = r"(?:(?![\u0e00-\u1dff\u2e80-\U0010ffff])[^\W_]|[\u0300-\u036f])"
+_LETTER = r"(?:(?![º\u0e00-\u1dff\u2e80-\U0010ffff])[^\W_]|[\u0300-\u036f])"
 _SPLIT_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _RUNS_IN = re.compile(r"(?<=\d[-.,/])\d")
 _RUNS_ON = re.compile(r"(?<=\d)(?:[.,]\d|[-/]\w)|(?<=[A-Za-z])(?:\+\+|#(?![\s:]*\w*\d))")
