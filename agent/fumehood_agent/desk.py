@@ -48,7 +48,8 @@ class Desk:
 
     async def ask(self, messages: list[dict[str, Any]], response_format: dict[str, Any]) -> Reply:
         completion = await self.complete({"response_format": response_format, "messages": messages})
-        self.transcript.append(Turn(role="assistant", content=completion.text[:2000]))
+        # Only the size, because a reply may repeat the file's text.
+        self.transcript.append(Turn(role="assistant", content=f"[{len(completion.text):,} characters]"))
         return Reply(completion.text, completion.cut_off)
 
     async def pictures(self, pages: list[int] | None) -> list[Picture]:
