@@ -98,7 +98,8 @@ def phoenix(tmp_path):
     with subprocess.Popen([python, "-c", PHOENIX_ON_LOOPBACK, "serve"], env=environment) as server:
         try:
             url = f"http://127.0.0.1:{port}"
-            eventually(lambda: urlopen(f"{url}/healthz").status == 200)
+            eventually(lambda: server.poll() is not None or urlopen(f"{url}/healthz"))
+            assert server.poll() is None, "Phoenix did not start."
             yield url
         finally:
             server.kill()
