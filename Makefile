@@ -17,7 +17,7 @@ LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --generate-h
 	--no-emit-package litellm-enterprise pyproject.toml
 
 .PHONY: help install ocr up down ps logs mode run eval check ask connect keys kb seed shell tour report review \
-	validate forget runs test lint lock clean
+	export trace validate forget runs test lint lock clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
@@ -34,6 +34,8 @@ ask: $(FUMEHOOD) ## Ask the model one question: Q="..."
 connect: ## Set up a real model
 eval: ## Score the output against eval/expectations.json
 review: ## Accept or correct flagged items
+export: ## Write the table as a spreadsheet
+trace: ## Show what happened to one item: ARGS=ID
 runs: ## List past runs
 forget: ## Remove answers from the memory: ARGS="--item ID"
 validate: ## Check the settings and the YAML files
@@ -50,7 +52,7 @@ kb: ## Open psql on the memory
 seed: ## Empty the memory, after asking
 shell: ## Open a shell in the agent's box
 clean: ## Delete the lab's state and output, after asking
-connect eval review runs forget validate report check tour up down ps logs mode keys kb seed shell clean: $(FUMEHOOD)
+connect eval review export trace runs forget validate report check tour up down ps logs mode keys kb seed shell clean: $(FUMEHOOD)
 	@$(FUMEHOOD) $@ $(ARGS)
 
 test: .venv/.dev ## Run the tests

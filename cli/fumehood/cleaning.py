@@ -7,7 +7,10 @@ from pathlib import Path
 from fumehood.lab import Lab
 
 # The marks, then the rest.
-_OUTPUT = ("run.json", "results.jsonl"), ("results.csv", "items", "text", "thumbnails", "runs")
+_OUTPUT = (
+    ("run.json", "results.jsonl"),
+    ("results.csv", "results.xlsx", "items", "text", "thumbnails", "runs"),
+)
 _REPORT = ("evaluation.json",), ("index.html",)
 
 

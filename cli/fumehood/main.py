@@ -1,5 +1,7 @@
 """The `fumehood` command: finds a verb's module, and turns errors into exit codes."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import signal
@@ -48,3 +50,4 @@ class Verbs(click.Group):
 def main() -> None:
     """Run LLM agents over a folder of files that nobody trusts."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    atexit.register(gc.freeze)  # spares a last look through every imported object

@@ -75,6 +75,12 @@ def test_up_reloads_on_a_change_survives_kills_and_goes_down(tmp_path):
     assert alive(family) == []
 
 
+def test_a_kernel_that_cannot_confine_is_refused(own_lab):
+    refused = own_lab.fumehood_without("landlock_create_ruleset", "run")
+    assert (refused.returncode, "RUNTIME=compose" in refused.stderr) == (2, True)
+    assert not (own_lab.root / ".fumehood/postgres").exists()
+
+
 def test_clean_asks_and_spares_what_is_the_users(own_lab):
     for folder in (".fumehood", "output", "report"):
         (own_lab.root / folder).mkdir(exist_ok=True)

@@ -14,7 +14,7 @@ from fumehood.runtimes.local.binaries import find_binaries
 from fumehood.runtimes.local.launch import NOBODY, tethered
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
-from support.lab import FUMEHOOD, clean_environment, free_port
+from support.lab import free_port
 from support.processes import eventually, family_of
 
 
@@ -55,14 +55,9 @@ def test_the_data_survives_a_crash_and_a_lost_env_file(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root has to become someone else")
 def test_as_root_where_user_namespaces_are_blocked(own_lab):
-    blocked = (
-        "import errno, os, sys, pyseccomp as s; f = s.SyscallFilter(s.ALLOW); "
-        "f.add_rule(s.ERRNO(errno.EPERM), 'unshare'); f.load(); os.execv(sys.argv[1], sys.argv[1:])"
-    )
     own_lab.root.chmod(0o700)
     query = ("kb", "-Atc", "select 6 * 7")
-    argv = [FUMEHOOD[0], "-c", blocked, *FUMEHOOD, *query]
-    done = subprocess.run(argv, cwd=own_lab.root, env=clean_environment(), capture_output=True, text=True)
+    done = own_lab.fumehood_without("unshare", *query)
     assert (done.stdout, done.stderr) == ("42\n", "")
     assert (own_lab.root / ".fumehood/postgres/data").stat().st_uid == NOBODY
     assert own_lab.root.stat().st_mode & 0o777 == 0o700

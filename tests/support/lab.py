@@ -103,6 +103,15 @@ class Lab:
                 process.kill()
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
+    def fumehood_without(self, system_call, *arguments):
+        """As on a kernel that lacks this call."""
+        lacking = (
+            "import errno, os, sys, pyseccomp as s; f = s.SyscallFilter(s.ALLOW); "
+            "f.add_rule(s.ERRNO(errno.ENOSYS), sys.argv[1]); f.load(); os.execv(sys.argv[2], sys.argv[2:])"
+        )
+        argv = [sys.executable, "-c", lacking, system_call, *FUMEHOOD, *arguments]
+        return subprocess.run(argv, cwd=self.root, env=clean_environment(), capture_output=True, text=True)
+
     def start(self, *arguments, **variables):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         argv = [*FUMEHOOD, *map(str, arguments)]

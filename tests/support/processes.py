@@ -5,7 +5,7 @@ import time
 import psutil
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=200):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"

@@ -130,7 +130,8 @@ def python(*arguments: str) -> list[str]:
 
 def base_environment() -> dict[str, str]:
     """What any program needs in order to start."""
-    inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONPATH") if name in os.environ}
+    names = ("HOME", "LD_LIBRARY_PATH", "PYTHONPATH")
+    inherited = {name: os.environ[name] for name in names if name in os.environ}
     return {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "PYTHONUTF8": "1", **inherited}
 
 

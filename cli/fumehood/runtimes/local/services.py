@@ -21,6 +21,7 @@ from fumehood.runtimes.local.database import Database
 from fumehood.runtimes.local.specs import server_specs
 from fumehood.settings import Settings
 from fumehood_core.confinement import Box, start_confined
+from fumehood_core.confinement.entering import landlock_version
 from fumehood_core.errors import SetupError
 
 
@@ -98,6 +99,7 @@ class LocalServices:
 
     @contextmanager
     def _box(self, zone: Zone, mounts: Sequence[Mount]) -> Iterator[tuple[Box, dict[str, str]]]:
+        landlock_version()  # refuses a kernel that cannot confine, before anything is started
         settings, lab = self._settings, self._settings.lab
         if zone != "agent":
             yield box_of(zone, lab, mounts), base_environment()
