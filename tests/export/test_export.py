@@ -16,8 +16,10 @@ from support.model import answer
 
 
 def read(file):
-    book = CalamineWorkbook.from_object(file, load_merged_cells=False)
-    tables = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    book = CalamineWorkbook.from_object(file)
+    tables = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
+    }
     return {name: [dict(zip(rows[0], row, strict=True)) for row in rows[1:]] for name, rows in tables.items()}
 
 

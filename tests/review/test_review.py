@@ -117,9 +117,9 @@ def test_the_agent_writes_what_review_wrote_and_undo_restores_the_model(lab, rev
         return {key: record.model_dump(exclude={"usage", "source"}) for key, record in found.items()}
 
     assert outcomes(lab.run("--pipeline", pipeline).records) == outcomes(before)
+    assert "good.txt has no correction to undo" in review("a.txt", "good.txt", "--undo").stderr
     assert review("z.zip/1", "blank.txt", "--undo").exit_code == 0
     assert outcomes(records(lab)) == outcomes(original)
-    assert "no correction to undo" in review("a.txt", "--undo").stderr
 
 
 def test_a_person_corrects_accepts_and_skips(lab, review):

@@ -16,7 +16,7 @@ from fumehood_core.terminal import inert
 
 Move = Literal["next", "back", "quit"]
 
-_KEYS = "a accept · FIELD=VALUE correct · e edit each · t text · s skip · b back · u undo · q quit"
+_KEYS = "FIELD=VALUE, or (a)ccept (e)dit each (t)ext (s)kip (b)ack (u)ndo (q)uit"
 
 
 class Dialogue:
@@ -48,8 +48,9 @@ class Dialogue:
         while True:
             if must_show:
                 show_case(self._console, case, values, place)
-                unsaved = "Not saved until you accept. " if values != case.values else ""
-                self._console.print(plain(unsaved, "cyan") + plain(_KEYS, "dim"))
+                if values != case.values:
+                    self._say("Not saved until you accept.", "cyan")
+                self._say(_KEYS, "dim")
             line, must_show = _ask("> "), True
             try:
                 match "q" if line is None else line.strip().lower():
@@ -86,7 +87,7 @@ class Dialogue:
         self._session.publish(if_quick=True)
 
     def _undo(self, case: Case) -> Case:
-        case = self._session.undo(case)
+        [case] = self._session.undo([case])
         self.decisions.pop(case.record.id, None)
         self._session.publish(if_quick=True)
         return case
@@ -132,6 +133,9 @@ def _ask(prompt: str) -> str | None:
     except EOFError:
         print()
         return None
+    except KeyboardInterrupt:
+        print()
+        raise
 
 
 def _page(case: Case) -> None:

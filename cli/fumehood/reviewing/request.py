@@ -12,7 +12,7 @@ from fumehood.reviewing.session import Session
 from fumehood.running.summary import count
 from fumehood_core.errors import SetupError
 
-_MOCK_WARNING = "The mock made these answers. What you accept now also stands above a real model's, later."
+_MOCK_WARNING = "These answers are the mock's. What you accept will overrule a real model too."
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ def carry_out(request: Request, session: Session) -> None:
     else:
         try:
             if request.undo:
-                for case in {case.sha256: case for case in cases}.values():
-                    report(console, session.undo(case))
+                for case in session.undo(cases):
+                    report(console, case)
             elif request.edits or request.accept:
                 sign_all(session, console, cases, request.edits, request.accept)
             else:

@@ -97,10 +97,11 @@ class Session:
         signed = {name: values[name] for name in names}
         return self._keep(case, self._store.sign(case.sha256, signed, case.differing(signed)))
 
-    def undo(self, case: Case) -> Case:
-        if not ((correction := self._corrections.get(case.sha256)) and correction.values):
-            raise Mistyped(f"{case.record.id} has no correction to undo.")
-        return self._keep(case, self._store.withdraw(case.sha256))
+    def undo(self, cases: Sequence[Case]) -> list[Case]:
+        for case in cases:
+            if not ((correction := self._corrections.get(case.sha256)) and correction.values):
+                raise Mistyped(f"{case.record.id} has no correction to undo.")
+        return [self._keep(case, self._store.withdraw(case.sha256)) for case in cases]
 
     def publish(self, *, if_quick: bool = False) -> None:
         """Rewriting large tables after each item would keep a person waiting."""
