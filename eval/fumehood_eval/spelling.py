@@ -5,10 +5,11 @@ pipeline, so that a fault of theirs cannot mark itself right.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -23,6 +24,8 @@ _DIGITS = {
 }
 _TIME = re.compile(r"[T ]\d\d?:\d\d(?::[\d.]+)? ?(?:[AP]M|Z|[-+]\d\d:?\d\d)?$")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)")
+_SERIAL_DATE = re.compile(r"(\d{5})(?:[.,]\d+)?")
+_SERIAL_START = date(1899, 12, 30)
 _DATE_FILLER = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|(?<=sep)t\b|[-,./]"
 )
@@ -51,7 +54,7 @@ class Spelling:
         by_order = _dates_by_order(text)
         if self.date_order and self.date_order in by_order:
             return {by_order[self.date_order]}
-        return set(by_order.values()) or _worded_dates(text)
+        return set(by_order.values()) or _serial_dates(text) or _worded_dates(text)
 
 
 def spelling_of(suite: Suite, date_order: DateOrder | None) -> Spelling:
@@ -78,7 +81,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _numbers_by_mark(text: str) -> dict[str, Decimal]:
-    found = len(text) < 100 and _NUMBER.fullmatch(_GROUPING.sub("", text).replace("−", "-"))
+    found = len(text) < 100 and _NUMBER.fullmatch(_GROUPING.sub("", _plain(text)).replace("−", "-"))
     if not found:
         return {}
     before, minus, digits, exponent, after = found.groups("")
@@ -91,7 +94,7 @@ def _numbers_by_mark(text: str) -> dict[str, Decimal]:
 
 
 def _dates_by_order(text: str) -> dict[DateOrder, date]:
-    found = len(text) < 100 and _NUMERIC_DATE.fullmatch(_TIME.sub("", text.strip()))
+    found = len(text) < 100 and _NUMERIC_DATE.fullmatch(_TIME.sub("", _plain(text)))
     if not found:
         return {}
     first, second, last = int(found[1]), int(found[3]), int(found[4])
@@ -110,8 +113,18 @@ def _dates_by_order(text: str) -> dict[DateOrder, date]:
     return dates
 
 
+def _serial_dates(text: str) -> set[date]:
+    """A spreadsheet's count of days, as a date cell is saved once it has lost its format."""
+    found = _SERIAL_DATE.fullmatch(_plain(text))
+    return {_SERIAL_START + timedelta(int(found[1]))} if found else set()
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip()
+
+
 def _worded_dates(text: str) -> set[date]:
-    words = " ".join(_DATE_FILLER.sub(" ", _TIME.sub("", text.strip()).lower()).split())
+    words = " ".join(_DATE_FILLER.sub(" ", _TIME.sub("", _plain(text)).lower()).split())
     for pattern in _WORDED_DATES:
         with suppress(ValueError):
             return {datetime.strptime(words, pattern).date()}

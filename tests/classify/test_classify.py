@@ -148,6 +148,7 @@ ENVELOPE = b"From a@example.com Mon Jan  4 10:00:00 2027\n"
         (ole("PowerPoint Document"), ("document", "application/vnd.ms-powerpoint")),
         (ole("EncryptedPackage"), ("document", "application/encrypted")),
         (ole("Catalog"), ("binary", "application/x-ole-storage")),
+        (ole("")[: 1024 + 76] + b"\xff" * 52, ("binary", "application/x-ole-storage")),
         (ole("WordDocument")[:600], ("document", "application/x-ole-storage")),
     ],
     ids=lambda value: value[1] if isinstance(value, tuple) else "",

@@ -67,7 +67,7 @@ def test_a_regression_shows_in_the_table_the_verdict_and_junit(tmp_path, fumehoo
         "eval", "--compare", "previous", "--tolerance", "total=0.5", "--junit", tmp_path / "ci/j.xml"
     )
     assert done.exit_code == 1
-    assert "0 better, 1 worse. Accuracy 100.0% -> 50.0%. Cost $1.0000 -> $3.0000" in done.stdout
+    assert "0 better, 1 worse. Accuracy 100.0% -> 50.0%. Cost $1.00 -> $3.00 (+$2.00)" in done.stdout
     assert "b\\x1b[2J\\n" in done.stdout
     assert "Unscored, having no expectation: c" in done.stdout
     assert json.loads((tmp_path / "report/evaluation.json").read_text())["passed"] is False

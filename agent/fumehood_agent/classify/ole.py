@@ -27,12 +27,14 @@ _STREAMS: dict[bytes, tuple[Kind, str]] = {
 
 
 def ole_format(source: Source) -> tuple[Kind, str]:
-    names = set(_top_names(_directory(source)))
+    directory = _directory(source)
+    names = set(_top_names(directory))
     for name, found in _STREAMS.items():
         if name in names:
             return found
     # With no directory it is most likely a cut-off Office file, which should fail and not pass as binary.
-    return "binary" if names else "document", "application/x-ole-storage"
+    is_empty = number_at(directory, 76, 4) >= _NO_SECTOR
+    return "binary" if names or is_empty else "document", "application/x-ole-storage"
 
 
 def _directory(source: Source) -> bytes:

@@ -16,6 +16,7 @@ def command(output: Path | None, as_json: bool) -> None:
 
     from fumehood.evaluation.display import aligned
     from fumehood.evaluation.history import open_output, past_runs
+    from fumehood.running.summary import usd
     from fumehood.settings import load_settings
     from fumehood_core.terminal import inert
 
@@ -30,8 +31,8 @@ def command(output: Path | None, as_json: bool) -> None:
             f"{run.started.astimezone():%Y-%m-%d %H:%M}",
             f"{run.total:,}" if run.complete else f"{run.total:,} (stopped)",
             *(f"{run.statuses.get(status, 0):,}" for status in ("ok", "review", "error")),
-            f"${run.usage.cost_usd:,.4f}",
-            f"${run.saved_usd:,.4f}",
+            usd(run.usage.cost_usd),
+            usd(run.saved_usd),
             f"{run.seconds:,.1f} s",
             inert(", ".join(sorted({specialist.model for specialist in run.specialists.values()}))),
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from fumehood.evaluation.wording import percent, reasons, shown
+from fumehood.running.summary import usd
 from fumehood_core.evaluation import VERDICT, Change, Comparison, Score, Verdict
 from fumehood_core.terminal import inert
 
@@ -64,7 +65,8 @@ def _comparison_lines(comparison: Comparison, accuracy: float | None) -> Iterato
         f"Since run {inert(comparison.run_id)}: "
         f"{len(comparison.better):,} better, {len(comparison.worse):,} worse. "
         f"Accuracy {percent(comparison.accuracy)} -> {percent(accuracy)}. "
-        f"Cost ${before:,.4f} -> ${after:,.4f} ({after - before:+,.4f}), counting remembered answers."
+        f"Cost {usd(before)} -> {usd(after)} ({'-' if after < before else '+'}{usd(abs(after - before))}), "
+        "counting remembered answers."
     )
     if comparison.not_compared:
         yield f"Not compared, being new or changed since then: {_some(comparison.not_compared)}"

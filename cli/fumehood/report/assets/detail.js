@@ -26,7 +26,7 @@ function concerns({ record, grade }) {
   const difference = ({ expected, actual }) => (expected ?? actual) !== null && ["expected ", shown(expected), ", got ", shown(actual), ". "];
   return [
     error && !doubts.some((doubt) => doubt.message === error.message) && concern(toneOf(record.status), error.code, error.message),
-    doubts.map((doubt) => concern("warn", doubt.field ?? doubt.code, doubt.message)),
+    doubts.map((doubt) => concern("warn", doubt.code, doubt.message)),
     (grade?.failures ?? []).map((check) =>
       concern("bad", `eval: ${check.name}`, difference(check), check.note !== error?.message && check.note),
     ),

@@ -9,7 +9,8 @@ function barRow(label, tone, share, figure, action) {
 
 function showHeading({ run, evaluationIsOld }) {
   const models = [...new Set(Object.values(run.specialists).map((specialist) => specialist.model))];
-  fill(byId("about"), [run.input, moment(run.started), ...models, `run ${run.run_id}`].join("  ·  "));
+  const folder = run.input.split("/").slice(-2).join("/");
+  fill(byId("about"), [folder, moment(run.started), ...models, `run ${run.run_id}`].join("  ·  ")).title = inert(run.input);
   const notices = [
     run.mock && "This run used the fake model: its answers and prices are pretend. For a real one, run “fumehood connect”.",
     !run.complete && "This run was stopped before it finished.",
@@ -80,9 +81,11 @@ function folded(title, { count: many, first }, line, open = false) {
 
 function evaluationCard(evaluation) {
   const fields = Object.entries(evaluation.fields).sort(([, a], [, b]) => a.right / a.total - b.right / b.total);
-  const bars = fields.map(([name, { right, total }]) =>
-    barRow(name, right === total ? "good" : "warn", right / total, `${count(right)} of ${count(total)}`, right < total && (() => showOnly({ wrong: name }))),
-  );
+  const bars = fields.map(([name, { right, total }]) => {
+    const showWrong = right < total && (() => showOnly({ wrong: name }));
+    const bar = barRow(name, showWrong ? "warn" : "good", right / total, percent(right / total), showWrong);
+    return Object.assign(bar, { title: `${inert(name)}: ${count(right)} of ${count(total)} right` });
+  });
   const unscored = evaluation.unscored ? `, ${count(evaluation.unscored)} unscored` : "";
   return card(
     ["Evaluation ", badge(evaluation.passed ? "pass" : "fail")],
