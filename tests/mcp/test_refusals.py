@@ -1,10 +1,12 @@
 """Files that are broken, locked or past a limit. Each is refused under a small cap on memory and time."""
 
 import gzip
+import io
 import random
 import struct
 
 import pytest
+import xlsxwriter
 from PIL import Image
 
 from support.made_files import deflated_run, docx, ole, pdf, png_declaring, run, saved, show, zipped
@@ -102,6 +104,15 @@ async def test_a_pdf_that_needs_gigabytes(capped):
         error = await failure(call(data))
         assert error.code == "parse_memory"
         assert "limits.parse_mib (100)" in error.message
+
+
+async def test_a_sheet_with_a_cell_in_its_far_corner(capped):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("XFD20000", 1)
+    assert "100 million cells" in (await failure(capped.measure(data.getvalue()))).message
 
 
 async def test_too_much_text(capped):

@@ -13,6 +13,7 @@ LEAST_SIDE = 320
 LEAST_SCORE = 0.5
 UPRIGHT_SCORE = 0.85
 """A page that averages less may be upside down."""
+VOTERS = 7
 
 
 class _Phrase(NamedTuple):
@@ -43,7 +44,6 @@ def engine() -> Any:
         params={
             "Global.log_level": "critical",
             "Global.text_score": 0.0,
-            "Global.use_cls": False,  # it turns good lines upside down; whole pages are turned below
             "Det.limit_side_len": LEAST_SIDE,
             "Rec.rec_batch_num": 1,  # a batch is padded to its longest line
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
@@ -66,7 +66,7 @@ def read(source: Source, image: Image.Image, number: int | None) -> Page:
     if sum(phrase.is_on_its_side for phrase in phrases) > len(phrases) / 2:
         image = image.transpose(Image.Transpose.ROTATE_90)
         phrases = _recognise(image)
-    if phrases and _score(phrases) < UPRIGHT_SCORE:
+    if phrases and (_score(phrases) < UPRIGHT_SCORE or _looks_upside_down(image, phrases)):
         phrases = max(phrases, _recognise(image.transpose(Image.Transpose.ROTATE_180)), key=_score)
     source.renew_deadline()
     return Page(
@@ -76,7 +76,8 @@ def read(source: Source, image: Image.Image, number: int | None) -> Page:
 
 def _recognise(image: Image.Image) -> list[_Phrase]:
     try:
-        found = engine()(image)
+        # Its classifier turns some good lines over, so it only votes on the whole page.
+        found = engine()(image, use_det=True, use_cls=False, use_rec=True)
     except Exception as error:
         if "alloc" in str(error).lower():  # ONNX Runtime and OpenCV wrap it in errors of their own
             raise MemoryError from error
@@ -85,9 +86,22 @@ def _recognise(image: Image.Image) -> list[_Phrase]:
         return []
     # A box's corners go clockwise from the top left.
     return [
-        _Phrase(box[:, 1].mean(), box[0, 0], box[1, 0] - box[0, 0], box[3, 1] - box[0, 1], text, score)
-        for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True)
+        _Phrase((a[1] + c[1]) / 2, a[0], b[0] - a[0], d[1] - a[1], text, score)
+        for (a, b, c, d), text, score in zip(found.boxes.tolist(), found.txts, found.scores, strict=True)
     ]
+
+
+def _looks_upside_down(image: Image.Image, phrases: list[_Phrase]) -> bool:
+    """Large print is read with confidence even then, but wrongly: 12.50 as 1250."""
+    votes = []
+    for each in sorted(phrases, key=lambda phrase: -phrase.width)[:VOTERS]:
+        top = each.middle - each.height / 2
+        line = image.crop(
+            (each.left, top, each.left + max(each.width, each.height, 8), top + max(each.height, 8))
+        )
+        ((angle, _),) = engine()(line, use_det=False, use_cls=True, use_rec=False).cls_res
+        votes.append(angle == "180")
+    return sum(votes) >= len(votes) / 2
 
 
 def _score(phrases: list[_Phrase]) -> float:

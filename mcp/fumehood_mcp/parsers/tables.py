@@ -14,7 +14,7 @@ from fumehood_core.sandbox_messages import MIB
 from fumehood_mcp.parsers.package import Package, relation_id
 from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
 from fumehood_mcp.parsers.text import table_row
-from fumehood_mcp.task import needs_password, too_much_text
+from fumehood_mcp.task import Refusal, needs_password, too_much_text
 
 _HIDDEN = re.compile(rb"""hidden=["'](?:1|true)["']""")
 _ATTRIBUTE = re.compile(rb"""\s(r|min|max)=["'](\d{1,7})["']""")
@@ -90,7 +90,13 @@ def _rows(workbook: CalamineWorkbook, index: int) -> Iterator[tuple[int, int, li
     """Each row with its number, and the number of its first column, counted from 1."""
     if workbook.sheets_metadata[index].typ != SheetTypeEnum.WorkSheet:
         return
-    sheet = workbook.get_sheet_by_index(index)
+    try:
+        sheet = workbook.get_sheet_by_index(index)
+    except CalamineError as error:
+        if "Cell limit" not in str(error):
+            raise
+        message = "A sheet spans over 100 million cells, empty ones included. Delete any that stray far out."
+        raise Refusal("unsupported_format", message) from error
     if sheet.start:
         for number, row in enumerate(sheet.iter_rows(), 1):
             yield number, sheet.start[1] + 1 if len(row) == sheet.width else 1, row
