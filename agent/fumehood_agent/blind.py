@@ -1,15 +1,7 @@
-"""A blind specialist: a LangChain agent that is told the kind, and sees only numbers from its tools."""
+"""A blind specialist is told the kind, and sees only numbers from its tools."""
 
 import json
-from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import Any, Self
-
-from langchain.agents import create_agent
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_openai_messages
-from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_core.tools import StructuredTool
+from typing import Any
 
 from fumehood_agent.desk import Desk
 from fumehood_agent.replies import Completion
@@ -20,84 +12,72 @@ from fumehood_core.pipeline import Blind, fill_summary
 from fumehood_core.records import Answer, Turn
 
 # No model ever names a file: the tool acts on the item at hand.
-_NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}
+NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
-@dataclass
-class _Work:
-    desk: Desk
-    result: dict[str, Any] = field(default_factory=dict)
-    steps: int = 0
+class Conversation:
+    """About one item. `tool_loop` drives it, unless a template makes one turn enough."""
 
-
-# The agent is built once and serves many items at a time.
-_work: ContextVar[_Work] = ContextVar("work")
-
-
-class BlindAgent:
-    def __init__(self, specialist: Blind) -> None:
-        self._specialist = specialist
-        # With a template there is nothing left for the model to say after the tool.
-        tools = [_tool(name, ends=specialist.summary is not None) for name in specialist.tools]
-        self._agent = create_agent(_GatewayChat(), tools, system_prompt=specialist.prompt, checkpointer=False)
-
-    async def answer(self, desk: Desk) -> Answer:
-        work = _Work(desk)
-        _work.set(work)
-        question = f"The item's kind is {desk.kind}."
-        desk.transcript += [
-            Turn(role="system", content=self._specialist.prompt),
-            Turn(role="user", content=question),
+    def __init__(self, specialist: Blind, desk: Desk) -> None:
+        self.opening = [
+            {"role": "system", "content": specialist.prompt},
+            {"role": "user", "content": f"The item's kind is {desk.kind}."},
         ]
-        state = await self._agent.ainvoke(
-            {"messages": [HumanMessage(question)]}, {"recursion_limit": 2 * desk.limits.steps + 2}
-        )
-        template = self._specialist.summary
-        summary = fill_summary(template, work.result) if template is not None else state["messages"][-1].text
-        return Answer(status="ok", result=work.result, summary=summary.strip(), transcript=desk.transcript)
+        self.result: dict[str, Any] = {}
+        self.steps = 0
+        self._specialist = specialist
+        self._desk = desk
+        desk.transcript += map(Turn.model_validate, self.opening)
 
-
-class _GatewayChat(BaseChatModel):
-    """Sends LangChain's calls the way that readers' go, so that sharing, pacing and retries exist once."""
-
-    @property
-    def _llm_type(self) -> str:
-        return "fumehood-gateway"
-
-    def bind_tools(self, tools: Any, **_: Any) -> Self:
-        return self
-
-    def _generate(self, *_: Any, **__: Any) -> ChatResult:
-        raise NotImplementedError("Specialists run asynchronously.")
-
-    async def _agenerate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
-        work = _work.get()
-        desk, specialist = work.desk, work.desk.assignment.specialist
-        assert isinstance(specialist, Blind)
-        work.steps += 1
-        if work.steps > desk.limits.steps:
+    async def ask(self, messages: list[dict[str, Any]]) -> tuple[str, list[str]]:
+        """What the model said, and the tools that it called."""
+        desk = self._desk
+        self.steps += 1
+        if self.steps > desk.limits.steps:
             raise ItemError(
                 "too_many_steps", f"The model did not finish in {desk.limits.steps} steps (limits.steps)."
             )
-        completion = await desk.complete(
-            _offer(specialist) | {"messages": convert_to_openai_messages(messages)}
-        )
+        completion = await desk.complete({"tools": _offer(self._specialist), "messages": messages})
         names = [name for name, _ in completion.tool_calls]
         desk.transcript.append(Turn(role="assistant", content=completion.text, tool_calls=names))
-        _check(completion, specialist, measured=bool(work.result))
-        # Our own IDs, nine characters as the strictest provider wants, keep equal conversations equal.
-        calls = [
-            {"name": name, "args": {}, "id": f"call{work.steps:03}{n:02}"} for n, name in enumerate(names)
-        ]
-        return ChatResult(generations=[ChatGeneration(message=AIMessage(completion.text, tool_calls=calls))])
+        _check(completion, self._specialist, measured=bool(self.result))
+        return completion.text, names
+
+    async def use(self, tool: str) -> str:
+        """What the model may see of the measurement."""
+        desk = self._desk
+        if MEASURING_TOOLS[tool] not in (desk.kind, "binary"):
+            raise ItemError("wrong_tool", f"The model called {tool} on an item of kind {desk.kind}.")
+        measured = await desk.parsing.measure(desk.assignment.key, tool)
+        self.result |= measured.result
+        shown = json.dumps(for_model(tool, measured.result))
+        desk.transcript.append(Turn(role="tool", content=shown))
+        return shown
+
+    def answer(self, summary: str) -> Answer:
+        return Answer(
+            status="ok", result=self.result, summary=summary.strip(), transcript=self._desk.transcript
+        )
 
 
-def _offer(specialist: Blind) -> dict[str, Any]:
+async def answer_from_template(specialist: Blind, template: str, desk: Desk) -> Answer:
+    """The model has nothing left to say after the tool, so there is no loop to run."""
+    conversation = Conversation(specialist, desk)
+    _, tools = await conversation.ask(conversation.opening)
+    for tool in tools:
+        await conversation.use(tool)
+    return conversation.answer(fill_summary(template, conversation.result))
+
+
+def describe(tool: str) -> str:
+    return f"Measure the item, if its kind is {MEASURING_TOOLS[tool]}."
+
+
+def _offer(specialist: Blind) -> list[dict[str, Any]]:
     functions = [
-        {"name": name, "description": _description(name), "parameters": _NO_ARGUMENTS}
-        for name in specialist.tools
+        {"name": name, "description": describe(name), "parameters": NO_ARGUMENTS} for name in specialist.tools
     ]
-    return {"tools": [{"type": "function", "function": function} for function in functions]}
+    return [{"type": "function", "function": function} for function in functions]
 
 
 def _check(completion: Completion, specialist: Blind, *, measured: bool) -> None:
@@ -119,28 +99,3 @@ def _check(completion: Completion, specialist: Blind, *, measured: bool) -> None
             "reply_empty",
             "The model said nothing after its tool call. Run again, or set a `summary` template.",
         )
-
-
-def _description(tool: str) -> str:
-    return f"Measure the item, if its kind is {MEASURING_TOOLS[tool]}."
-
-
-def _tool(name: str, *, ends: bool) -> StructuredTool:
-    async def measure() -> str:
-        work = _work.get()
-        desk = work.desk
-        if MEASURING_TOOLS[name] not in (desk.kind, "binary"):
-            raise ItemError("wrong_tool", f"The model called {name} on an item of kind {desk.kind}.")
-        measured = await desk.parsing.measure(desk.assignment.key, name)
-        work.result |= measured.result
-        shown = json.dumps(for_model(name, measured.result))
-        desk.transcript.append(Turn(role="tool", content=shown))
-        return shown
-
-    return StructuredTool(
-        name=name,
-        description=_description(name),
-        args_schema=_NO_ARGUMENTS,
-        coroutine=measure,
-        return_direct=ends,
-    )

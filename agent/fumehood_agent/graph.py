@@ -4,11 +4,12 @@ Its state holds references, never bytes.
 """
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 
-from fumehood_agent import reader
+from fumehood_agent.blind import answer_from_template
 from fumehood_agent.chain import Chain, Routes, Step
 from fumehood_agent.desk import Desk
 from fumehood_agent.failures import caught
@@ -89,13 +90,17 @@ class Graph:
 
 
 def _work_of(assignment: Assignment) -> Work:
+    """Each sort of specialist has its own imports, which a pipeline without it is spared."""
     specialist = assignment.specialist
-    if not isinstance(specialist, Reader):
-        from fumehood_agent.blind import BlindAgent  # a pipeline of readers does without LangChain's agents
+    if isinstance(specialist, Reader):
+        from fumehood_agent import reader
 
-        return BlindAgent(specialist).answer
+        async def read(desk: Desk) -> Answer:
+            return await reader.read(specialist, await desk.parsing.extracted(assignment.key), desk)
 
-    async def read(desk: Desk) -> Answer:
-        return await reader.read(specialist, await desk.parsing.extracted(assignment.key), desk)
+        return read
+    if specialist.summary is not None:
+        return partial(answer_from_template, specialist, specialist.summary)
+    from fumehood_agent.tool_loop import ToolLoop
 
-    return read
+    return ToolLoop(specialist).answer

@@ -9,6 +9,7 @@ from fumehood_agent.chain import Chain, Routes
 from fumehood_agent.events import Ticker, send
 from fumehood_agent.failures import caught
 from fumehood_agent.items import Item
+from fumehood_agent.lean_imports import lean_imports
 from fumehood_agent.parsing import Parsing
 from fumehood_agent.results import Results
 from fumehood_agent.selection import Selection
@@ -103,9 +104,10 @@ class Run:
     @cached_property
     def _graph(self) -> "Graph":
         self._services.wake()
-        from fumehood_agent.graph import Graph  # seconds of imports, which a remembered run is spared
+        with lean_imports():
+            from fumehood_agent.graph import Graph  # long imports, which a remembered run is spared
 
-        return Graph(self._routes, self._services)
+            return Graph(self._routes, self._services)
 
     def _record(self, item: Item, chain: Chain) -> Record:
         duplicate_of = self._results.duplicate_of(item.id, item.sha256)
