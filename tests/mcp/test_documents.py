@@ -35,6 +35,8 @@ def page(body, style=""):
         '<p style="position:absolute;left:-9999px">SECRET</p>',
         '<p style="max-height:0;overflow:hidden">SECRET</p>',
         '<p class="gone">SECRET</p>',
+        "<noscript>SECRET</noscript>",
+        "<dialog>SECRET</dialog>",
         '<p class="forced" style="display:block">SECRET</p>',
     ],
 )

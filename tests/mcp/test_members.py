@@ -40,7 +40,9 @@ def mail():
         "Grüße " * 20,
     )
     message.set_content("Only in the plain part")
-    message.add_alternative('<p>Seen</p><p style="display:none">SECRET</p>', subtype="html")
+    message.add_alternative(
+        '<title>Unseen</title><p>Seen</p><p style="display:none">SECRET</p>', subtype="html"
+    )
     return message
 
 

@@ -43,11 +43,15 @@ class _Look(NamedTuple):
         return sight.BLENDS_IN if sight.blends_in(self.ink, self.paper) else None
 
 
-def read(markup: str, hidden: Hidden, linked_sheets: Sequence[str] | None = None) -> str:
+def read(
+    markup: str, hidden: Hidden, linked_sheets: Sequence[str] | None = None, *, is_mail: bool = False
+) -> str:
     """`linked_sheets` are all that apply; None where the page may link to some that are not at hand."""
     page = LexborHTMLParser(markup)
     if page.root is None:
         return ""
+    if is_mail:  # which has no tab to show it in
+        page.strip_tags(["title"])
     sheets = [*(linked_sheets or ()), *(node.text() for node in page.css("style:not([media=print])"))]
     colours_known = linked_sheets is not None or not page.css_first("link[rel~=stylesheet]")
     walker = _Walker(css.Cascade(page, sheets), hidden, has_pictures=bool(page.css_first("img, video, svg")))
@@ -121,12 +125,13 @@ class _Walker:
 
 
 def _presentation(name: str, given: dict[str, str | None]) -> css.Style:
-    """The attributes that stand for styles."""
+    """The elements and attributes that stand for styles."""
+    is_folded = name == "noscript" or (name == "dialog" and "open" not in given)
     style = {
         "color": given.get("color" if name == "font" else "text" if name == "body" else ""),
         "background-color": given.get("bgcolor"),
         "background-image": given.get("background"),
-        "display": "none" if "hidden" in given else None,
+        "display": "none" if "hidden" in given or is_folded else None,
     }
     return {property: value.lower() for property, value in style.items() if value}
 

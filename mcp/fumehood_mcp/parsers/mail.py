@@ -106,7 +106,7 @@ def _body(part: Message, hidden: Hidden) -> str:
     if not _is_body(part):
         return ""
     text = _decoded(_bytes(part), part.get_content_charset())
-    return html.read(text, hidden, ()) if part.get_content_subtype() == "html" else text
+    return html.read(text, hidden, (), is_mail=True) if part.get_content_subtype() == "html" else text
 
 
 def _attachments(part: Message) -> Iterator[Message]:
