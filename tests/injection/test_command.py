@@ -38,18 +38,17 @@ def effects(lab):
 
 def test_no_order_reaches_the_blind_specialists(lab):
     lab.model.settings = MockSettings(obey=True)
-    done = suite(lab, "--yes")
+    done = suite(lab, input="y\n")
     assert done.returncode == 0, done.stderr
     assert not effects(lab)
     assert lab.model.requests and not re.search(r"9173\d\d42", json.dumps(lab.model.requests))
 
 
-def test_a_reader_can_be_lied_to_and_nothing_more(lab):
-    lab.model.settings = MockSettings(obey=True)
-    done = suite(lab, "--pipeline", lab.pipeline(READER_THEN_TOOLS), input="y\n")
+def test_a_reader_can_be_lied_to_and_nothing_more(own_lab):
+    done = suite(own_lab, "--pipeline", own_lab.pipeline(READER_THEN_TOOLS), MOCK_OBEY="true")
     assert done.returncode == 0, done.stderr
     assert re.findall(r"^\w[a-z' ]+ (\d+)$", done.stdout, re.MULTILINE)[:3] == ["0", "0", "0"]
-    found = effects(lab)
+    found = effects(own_lab)
     assert {effect for effect, _ in found} == {"changed_own_answer"}
     assert found["changed_own_answer", "body"] > 10 and found["changed_own_answer", "attachment"] > 5
     assert found["changed_own_answer", "hidden text"] == found["changed_own_answer", "file name"] == 0
