@@ -105,15 +105,17 @@ class Listing:
         except (OSError, ItemError) as error:
             problem = problem_of(_unreadable(error) if isinstance(error, OSError) else error)
             return Record(id=item_id, bytes=size, status="error", error=problem)
-        return Item(item_id, found, partial(self._locate, path))
+        return Item(item_id, found, partial(self._locate, path, found.size))
 
     @asynccontextmanager
-    async def _locate(self, path: str) -> AsyncIterator[Place]:
+    async def _locate(self, path: str, listed_size: int) -> AsyncIterator[Place]:
         try:
-            descriptor, _ = self._folder.open_file(path)
+            descriptor, size = self._folder.open_file(path)
         except OSError as error:
             raise _unreadable(error) from error
         try:
+            if size != listed_size:  # the hash of its beginning would still match
+                raise ItemError("file_changed", "The file changed in size during the run. Run again.")
             yield descriptor, 0
         finally:
             os.close(descriptor)

@@ -5,8 +5,9 @@ import hashlib
 import json
 import random
 import time
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import aiohttp
@@ -25,10 +26,13 @@ REPLIES_KEPT = 2048
 OUTAGE_PAUSES = (0.5, 1, 2)
 LAB_PATIENCE_SECONDS = 45
 """For our own gateway or its ledger to come back."""
+LAB_ATTEMPTS = 100
 RATE_LIMIT_PATIENCE_SECONDS = 180
 RATE_LIMIT_ATTEMPTS = 20
+RATE_LIMIT_LEAST_SECONDS = 30
 
 _WRONG_SETUP = ("invalid_key", "model_not_allowed", "provider_auth", "model_not_found", "insufficient_quota")
+_LAB_DOWN = ("gateway_unavailable", "ledger_unavailable")
 _OUT_OF_MONEY = ("budget_exceeded", "run_budget_exceeded")
 
 
@@ -42,22 +46,29 @@ class Models:
         self._paces: dict[tuple[str, str], Pace] = defaultdict(lambda: Pace(plan.concurrency))
         self._calls: OrderedDict[bytes, asyncio.Task[Completion]] = OrderedDict()
         self._unaffordable: dict[str, tuple[int, Refusal]] = {}
+        self._lab_down_since: float | None = None
 
     async def complete(self, assignment: Assignment, request: dict[str, Any], charge: Charge) -> Completion:
-        """Of those who make the same request, the first is charged."""
+        """Of those who make one request, the first is charged. If it goes badly, the rest ask once more."""
         specialist = assignment.specialist
         request = {"model": assignment.model, "max_tokens": specialist.max_tokens, **request}
         if specialist.temperature is not None:
             request["temperature"] = specialist.temperature
         body = json.dumps(request).encode()
         digest = hashlib.sha256(assignment.key_name.encode() + body).digest()
-        call = self._calls.get(digest)
-        if call is None or (call.done() and call.exception()):
-            call = self._calls[digest] = asyncio.create_task(self._call(assignment, body, charge))
-        self._calls.move_to_end(digest)
-        if len(self._calls) > REPLIES_KEPT and next(iter(self._calls.values())).done():
-            self._calls.popitem(last=False)
-        return await asyncio.shield(call)
+        for _ in range(2):
+            call = self._calls.get(digest)
+            if is_own := call is None or _went_badly(call, request):
+                self._calls[digest] = asyncio.create_task(self._call(assignment, body, charge))
+            call = self._calls[digest]
+            self._calls.move_to_end(digest)
+            if len(self._calls) > REPLIES_KEPT and next(iter(self._calls.values())).done():
+                self._calls.popitem(last=False)
+            with suppress(ItemError):
+                await asyncio.shield(call)
+            if is_own or not _went_badly(call, request):
+                break
+        return call.result()
 
     async def close(self) -> None:
         for call in self._calls.values():
@@ -68,8 +79,8 @@ class Models:
     async def _call(self, assignment: Assignment, body: bytes, charge: Charge) -> Completion:
         pace = self._paces[assignment.key_name, assignment.model]
         pauses = iter(OUTAGE_PAUSES)
-        lab_down_since = None
-        refusals = 0
+        setbacks: Counter[str] = Counter()
+        refused_since = 0.0
         while True:
             async with pace.turn():
                 outcome = self._known_refusal(assignment, body) or await self._post(
@@ -77,23 +88,33 @@ class Models:
                 )
             if isinstance(outcome, Completion):
                 return outcome
-            if outcome.status == 0 or outcome.type == "ledger_unavailable":
-                lab_down_since = lab_down_since or time.monotonic()
-                if time.monotonic() - lab_down_since > LAB_PATIENCE_SECONDS:
-                    raise SetupError(f"{outcome.message} See `fumehood logs`, then run again.")
-                await asyncio.sleep(random.uniform(0.5, 1))
+            setbacks[outcome.type] += 1
+            if outcome.type in _LAB_DOWN:
+                await self._wait_for_lab(outcome, setbacks[outcome.type])
+            elif outcome.type == "model_timeout":
+                # Where it only stood in a slow server's queue, that queue is now shorter.
+                if setbacks[outcome.type] > 1 or not pace.is_near(self._seconds):
+                    raise ItemError(outcome.type, outcome.message)
             elif outcome.status == 429 and outcome.type not in _WRONG_SETUP:
-                refusals += 1
+                refused_since = refused_since or time.monotonic()
                 if pace.refused_for > RATE_LIMIT_PATIENCE_SECONDS:
                     raise SetupError(
                         f"{assignment.model} stays rate limited. Run again later: {outcome.message}"
                     )
-                if refusals > RATE_LIMIT_ATTEMPTS:  # others get through, so it is this request
+                has_waited = time.monotonic() - refused_since > RATE_LIMIT_LEAST_SECONDS
+                if has_waited and setbacks[outcome.type] > RATE_LIMIT_ATTEMPTS:  # it is this request
                     raise _failure(assignment, outcome)
             elif (outcome.status >= 500 or outcome.status == 408) and (pause := next(pauses, None)):
                 await asyncio.sleep(min(max(outcome.retry_after or 0, pause * random.uniform(1, 1.5)), 60))
             else:
                 raise _failure(assignment, outcome)
+
+    async def _wait_for_lab(self, refusal: Refusal, attempts: int) -> None:
+        """Any reply stops the clock, so that short outages never add up to a long one."""
+        self._lab_down_since = self._lab_down_since or time.monotonic()
+        if time.monotonic() - self._lab_down_since > LAB_PATIENCE_SECONDS or attempts > LAB_ATTEMPTS:
+            raise SetupError(f"{refusal.message.rstrip('.')}. See `fumehood logs`, then run again.")
+        await asyncio.sleep(random.uniform(0.5, 1))
 
     def _known_refusal(self, assignment: Assignment, body: bytes) -> Refusal | None:
         """Calls stop once the money has run out. A smaller request may still fit, so that one is sent."""
@@ -111,17 +132,22 @@ class Models:
                 self._session.post("/v1/chat/completions", data=body, headers=headers) as response,
             ):
                 data = await response.read()
-        except TimeoutError as error:
-            pace.pushed_back(sent_at)
-            raise ItemError(
+        except TimeoutError:
+            if pace.is_near(self._seconds):  # among quick replies, one that hangs says nothing of the load
+                pace.pushed_back(sent_at)
+            return Refusal(
+                0,
                 "model_timeout",
                 f"{assignment.model} gave no whole reply in {self._seconds:g} s. "
                 "Run again, or raise limits.model_seconds in the pipeline.",
-            ) from error
+            )
         except aiohttp.ClientError as error:
-            return Refusal(0, "", f"The gateway is not answering ({type(error).__name__}).")
+            return Refusal(
+                0, "gateway_unavailable", f"The gateway is not answering ({type(error).__name__})."
+            )
         cost_usd = float(response.headers.get(wiring.COST_HEADER, 0))
         if response.status == 200:
+            self._lab_down_since = None
             pace.answered(time.monotonic() - sent_at)
             reply = json.loads(data)
             charge(usage_of(reply, cost_usd))
@@ -129,11 +155,24 @@ class Models:
         if cost_usd:
             charge(usage_of(None, cost_usd))
         refusal = refusal_of(response.status, response.headers, data)
+        if refusal.type not in _LAB_DOWN:
+            self._lab_down_since = None
         if refusal.type in _OUT_OF_MONEY:
             self._unaffordable[assignment.name] = (len(body), refusal)
         elif refusal.status == 429:
             pace.pushed_back(sent_at, max(refusal.retry_after or min(1 + pace.refused_for / 2, 20), 0.05))
         return refusal
+
+
+def _went_badly(call: "asyncio.Task[Completion]", request: dict[str, Any]) -> bool:
+    """A blind specialist's first turn serves every item of a kind, so a bad one must not be handed round."""
+    if not call.done():
+        return False
+    if call.exception():
+        return True
+    reply = call.result()
+    owes_a_tool_call = "tools" in request and request["messages"][-1]["role"] == "user"
+    return reply.cut_off or not (reply.tool_calls or (reply.text.strip() and not owes_a_tool_call))
 
 
 def _failure(assignment: Assignment, refusal: Refusal) -> Exception:
@@ -143,5 +182,5 @@ def _failure(assignment: Assignment, refusal: Refusal) -> Exception:
         return ItemError(refusal.type, refusal.message)
     if refusal.type == "context_window_exceeded" or refusal.status == 413:
         return PromptTooLong(f"The request is too long for {assignment.model}: {refusal.message}")
-    code = "model_unavailable" if refusal.status >= 500 else "model_rejected"
+    code = "model_unavailable" if refusal.status >= 500 or refusal.status in (408, 429) else "model_rejected"
     return ItemError(code, f"{assignment.model} answered {refusal.status}: {refusal.message}")

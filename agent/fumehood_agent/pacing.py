@@ -30,6 +30,10 @@ class Pace:
         """Seconds of rate limiting without one answer, counting the pause that is still to come."""
         return self._resume_at - self._refused_since if self._refused_since else 0
 
+    def is_near(self, seconds: float) -> bool:
+        """Whether the usual reply is so slow that a place in the queue could account for this long a wait."""
+        return SLOWDOWN * (self._typical_seconds or 0) > seconds
+
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         await self._enter()
@@ -71,6 +75,7 @@ class Pace:
                 await turn
             except asyncio.CancelledError:
                 self._running -= not turn.cancelled()
+                self._admit()
                 raise
             if (pause := self._resume_at - time.monotonic()) <= 0:
                 return

@@ -23,7 +23,7 @@ class Completion:
 @dataclass(frozen=True, slots=True)
 class Refusal:
     status: int
-    """0 where the gateway could not be reached."""
+    """0 where no reply came."""
     type: str
     message: str
     retry_after: float | None = None

@@ -7,12 +7,14 @@ from fumehood_core.ids import record_path, text_path, thumbnail_path
 from fumehood_core.output import PAST_JSONL, SUMMARY, OutputFolder, run_path
 from fumehood_core.pipeline import Reader
 from fumehood_core.plan import Plan
-from fumehood_core.records import NO_USAGE, Record, RunSummary
+from fumehood_core.records import NO_USAGE, Problem, Record, RunSummary
 from fumehood_core.tables import Tables
 
 RUNS_KEPT = 20
 
 _THUMBNAIL = re.compile(r"thumbnails/([0-9a-f]{64})\.jpg")
+_is_draft = re.compile(rf"(.*/)?{re.escape(PARTIAL_PREFIX)}[0-9a-f]+", re.DOTALL).fullmatch
+_INTERRUPTED = Problem(code="interrupted", message="This has changed, and the run stopped early. Run again.")
 
 
 class Results:
@@ -27,9 +29,12 @@ class Results:
         self._unclaimed = set(output.files("items"))
         self._first_ids: dict[str, str] = {}
         self._first_changed: set[str] = set()
+        self._begun: dict[str, str] = {}
+        """The hashes of the items that were seen and have no record yet."""
 
     def first_id(self, item_id: str, sha256: str) -> str:
         """The first ID with these bytes, so far. Members turn up out of order, so `finish` looks again."""
+        self._begun[item_id] = sha256
         first = self._first_ids.setdefault(sha256, item_id)
         if item_id < first:
             first = self._first_ids[sha256] = item_id
@@ -55,6 +60,7 @@ class Results:
                 self.output.remove(text_path(record.id))
             self.output.write(path, line + b"\n")
         self._unclaimed.discard(path)
+        self._begun.pop(record.id, None)
         self.tables.add(record, line)
 
     def carried_over(self, record: Record) -> Record:
@@ -78,12 +84,15 @@ class Results:
         """Deals with the records that no item claimed. An interrupted run cannot tell that they are stale."""
         for path in list(self._unclaimed):
             record = self.output.record_at(path)
-            if record and not complete:
+            if record and not complete and self._begun.get(record.id, record.sha256) == record.sha256:
                 self.save(self.carried_over(record))
+            elif record and not complete:
+                self.output.remove(text_path(record.id))
+                self.save(Record(id=record.id, parent=record.parent, status="skipped", error=_INTERRUPTED))
             elif record:
                 self.output.remove(text_path(record.id))
                 self.output.remove(path)
-            elif path.rpartition("/")[2].startswith(PARTIAL_PREFIX):
+            elif _is_draft(path):
                 self.output.remove(path)
         for record in self.tables.with_hashes(self._first_changed) if self._first_changed else []:
             if (first := self.duplicate_of(record.id, record.sha256)) != record.duplicate_of:
@@ -97,9 +106,9 @@ class Results:
         for path in self._thumbnails:
             if (named := _THUMBNAIL.fullmatch(path)) and named[1] not in self._first_ids:
                 self.output.remove(path)
-        for name in self.output.files("", deep=False):
-            if name.startswith(PARTIAL_PREFIX):
-                self.output.remove(name)
+        written = [*self.output.files("", deep=False), *self.output.files("text"), *self.output.files("runs")]
+        for path in filter(_is_draft, [*written, *self._thumbnails]):  # left by a run that was killed
+            self.output.remove(path)
         # Traces stay: a remembered answer points to the trace of the run that paid for it.
         for run_id in self.output.run_ids()[:-RUNS_KEPT]:
             self.output.remove(run_path(run_id, PAST_JSONL))

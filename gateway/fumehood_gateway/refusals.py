@@ -13,6 +13,11 @@ from starlette.responses import JSONResponse
 _NEVER_SENT = {"ClientConnectorError", "ConnectError", "ConnectTimeout", "ConnectionTimeoutError"}
 _TIMED_OUT = {"TimeoutError", "TimeoutException", "APITimeoutError"}
 _TOO_LONG = re.compile(r"context_length_exceeded|prompt is too long|exceeds the context (window|length)")
+# Some providers say these with a 400 or a 403. Only a message's start counts: further on it may quote a file.
+_BAD_KEY = re.compile(r"(incorrect|invalid) api.key|api key (not valid|expired)", re.IGNORECASE).match
+_NO_MODEL = re.compile(
+    r"(/\S+: )?invalid model\b|model not exist|\S+ is not a valid model id", re.IGNORECASE
+).match
 
 
 @dataclass(eq=False)
@@ -33,20 +38,27 @@ class Refusal(Exception):
 def from_provider(status: int, body: str, headers: Mapping[str, str]) -> Refusal:
     """A provider's own refusal, for which it charges nothing."""
     message, code = _error_in(body)
-    said = f"{code} {message}"
-    if status == 401:
+    if status == 401 or _BAD_KEY(message):
+        status = 401
         kind, message = "provider_auth", f"The provider refused its API key. It said: {message}"
-    elif status == 404 or code == "model_not_found":
+    elif status == 402 or message.startswith("Your credit balance is too low"):
+        kind = "insufficient_quota"
+    elif status == 404 or code == "model_not_found" or _NO_MODEL(message):
         status, kind = 404, "model_not_found"
         message = f"The provider has no such model at this address. It said: {message}"
-    elif status != 429 and (
-        _TOO_LONG.search(said) or ExceptionCheckers.is_error_str_context_window_exceeded(said)
-    ):
+    elif _is_too_long(status, message, code):
         status, kind = 400, "context_window_exceeded"
     else:
         kind = "rate_limited" if status == 429 else "provider_error"
     wait = {name: headers[name] for name in ("retry-after", "retry-after-ms") if name in headers}
     return Refusal(status if status >= 400 else 502, kind, message, wait, code)
+
+
+def _is_too_long(status: int, message: str, code: str | None) -> bool:
+    if status == 429:  # OpenAI, of a request for more than a whole minute's tokens: no wait would help
+        return message.startswith("Request too large")
+    said = f"{code} {message}"
+    return bool(_TOO_LONG.search(said) or ExceptionCheckers.is_error_str_context_window_exceeded(said))
 
 
 def from_exception(error: BaseException) -> Refusal:
@@ -94,8 +106,9 @@ def _error_in(body: str) -> tuple[str, str | None]:
     """OpenAI and Anthropic nest a message under `error`; Ollama's `error` is the message."""
     try:
         parsed = json.loads(body)
+        parsed = parsed[0] if isinstance(parsed, list) else parsed  # Gemini wraps it in a list
         error = parsed.get("error", parsed)
         message, code = (error, None) if isinstance(error, str) else (error["message"], error.get("code"))
-    except (ValueError, AttributeError, KeyError, TypeError):
+    except (ValueError, AttributeError, LookupError, TypeError):
         message, code = body, None
     return str(message)[:1000], code if isinstance(code, str) else None

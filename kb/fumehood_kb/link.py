@@ -30,7 +30,11 @@ class Link:
                     async with asyncio.timeout(3 * PATIENCE_SECONDS):
                         self._connection = self._connection or await self._connect()
                         result = await work(self._connection.cursor())
-                except (psycopg.OperationalError, TimeoutError) as error:
+                except psycopg.errors.DiskFull as error:
+                    raise SetupError(
+                        "The memory's disk is full. Free some space, then run again: finished work is kept."
+                    ) from error
+                except (psycopg.Error, TimeoutError) as error:  # a failover makes it read-only for a moment
                     await self.close()
                     await self._wait_or_give_up(error)
                 else:

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from support.model import cut_off, fail, hang, too_long, usual
 
 TOTALS = ("--extract", "total:number")
@@ -29,14 +31,15 @@ def rate_limit_for(lab, seconds):
     return arrivals
 
 
-def test_all_back_off_together_for_as_long_as_the_provider_says(lab):
+@pytest.mark.parametrize("seconds", [2, pytest.param(10, marks=pytest.mark.slow)])
+def test_all_back_off_together_for_as_long_as_the_provider_says(lab, seconds):
     lab.add(bills(60))
-    arrivals = rate_limit_for(lab, 2)
+    arrivals = rate_limit_for(lab, seconds)
 
     run = lab.run(*TOTALS)
 
     assert set(run.statuses.values()) == {"ok"}
-    refused = [at for at in arrivals if at < arrivals[0] + 2]
+    refused = [at for at in arrivals if at < arrivals[0] + seconds]
     assert len(refused) <= 16  # those on their way before the first refusal came back
     assert len(arrivals) == len(refused) + 60
 

@@ -167,6 +167,11 @@ TOO_LONG = "This model's maximum context length is 128000 tokens. However, your 
         ("other", 400, openai_error(TOO_LONG, "context_length_exceeded"), (400, "context_window_exceeded")),
         ("other", 400, openai_error("Invalid image."), (400, "provider_error")),
         ("other", 429, openai_error("Rate limit reached"), (429, "rate_limited")),
+        ("other", 429, openai_error("Request too large for gpt-4o"), (400, "context_window_exceeded")),
+        ("other", 400, openai_error("Incorrect API key provided: xa***"), (401, "provider_auth")),
+        ("other", 400, openai_error("Cannot read 'Incorrect API key'"), (400, "provider_error")),
+        ("other", 400, openai_error("x/y is not a valid model ID"), (404, "model_not_found")),
+        ("other", 402, openai_error("Insufficient Balance"), (402, "insufficient_quota")),
         ("other", 500, openai_error("The server had an error"), (500, "provider_error")),
         ("other", 503, b"<html>Service Unavailable</html>", (503, "provider_error")),
         (
