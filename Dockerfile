@@ -20,7 +20,7 @@ ARG LOCK=requirements.lock
 COPY ${LOCK} /opt/requirements.lock
 RUN python3 -m venv /opt/venv \
  && /opt/venv/bin/pip install --quiet --no-cache-dir --require-hashes --no-deps -r /opt/requirements.lock \
- && for zone in agent core eval gateway kb mcp mock; do echo "/app/$zone"; done \
+ && for zone in agent core eval gateway kb mcp mock worker; do echo "/app/$zone"; done \
         > "$(echo /opt/venv/lib/python3*/site-packages)/fumehood.pth"
 ENV PATH=/opt/venv/bin:/opt/postgres/bin:/usr/bin:/bin LANG=C.UTF-8 PYTHONUTF8=1 PYTHONUNBUFFERED=1
 USER 10001:10001

@@ -11,6 +11,7 @@ from support.lab import FUMEHOOD, clean_environment
 def tour(folder, *arguments, typed=""):
     # The user's model and memory are of no use to a tour, and must not be tried.
     environment = clean_environment(TMPDIR=folder, XDG_STATE_HOME=folder, AGENT_MODEL="paid", KB_URL="wrong")
+    environment["SSL_CERT_DIR"] = "/etc/ssl/certs"  # the gateway is told this, so all must agree on it
     argv = [*FUMEHOOD, "tour", *arguments]
     return subprocess.run(argv, cwd=folder, env=environment, input=typed, capture_output=True, text=True)
 

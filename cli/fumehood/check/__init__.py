@@ -43,16 +43,11 @@ def check(settings: Settings) -> list[Probe]:
             *site.claims(servers),
         ]
         # The agent is first, so that the servers have answered before anyone looks at them.
-        places = {
-            **{
-                zone: Place(partial(services.job, zone, mounts=mounts))
-                for zone, mounts in files.mounts.items()
-            },
-            **site.places(),
-            "host": Place(
-                through([sys.executable], {**os.environ, **secrets, database.ADMIN_URL: admin_url})
-            ),
+        places: dict[str, Place] = {
+            zone: Place(partial(services.job, zone, mounts=mounts)) for zone, mounts in files.mounts.items()
         }
+        on_the_host = {**os.environ, **secrets, database.ADMIN_URL: admin_url}
+        places |= site.places() | {"host": Place(through([sys.executable], on_the_host))}
         probes = _settle(claims, places, cleanup)
         probes += _settle([_is_boxed(site, server) for server in servers], places, cleanup)
         return [*probes, *site.inspect()]

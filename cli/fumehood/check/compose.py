@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
 
 from fumehood.check import containers
-from fumehood.check.claims import Attempt, Claim, Probe, cannot
+from fumehood.check.claims import Attempt, Claim, Probe
 from fumehood.check.places import SERVER_BOXES, Place, through
 from fumehood.runtimes.compose.docker import docker, inspect
 from fumehood.runtimes.compose.services import ComposeServices
@@ -30,10 +29,11 @@ class ComposeSite:
         }
 
     def claims(self, servers: list[str]) -> Iterator[Claim | Probe]:
-        outside = self._listen_on_host()
+        """The controls come from the gateway, which has a way to the host and to each service."""
+        host = self._listen_on_host()
         for zone in ("agent", "grader", "kb", *servers):
             place = zone if zone in ("agent", "grader") else f"{zone}'s container"
-            yield _unreachable(f"{zone} has no route out", place, "the host", outside, "gateway's container")
+            yield _unreachable(f"{zone} has no route out", place, "tcp", host, host)
         canaries = {zone: self._listen_in(zone) for zone in ("gateway", "kb", "mock")}
         walls = [
             ("agent cannot reach the mock", "agent", "mock"),
@@ -43,9 +43,7 @@ class ComposeSite:
             *((f"{zone} cannot call the gateway", zone, "gateway") for zone in servers),
         ]
         for name, place, target in walls:
-            yield _unreachable(
-                name, place, f"the {target}'s container", canaries[target], "gateway's container"
-            )
+            yield _unreachable(name, place, "neighbour", *canaries[target])
 
     def where_to_see(self, server: str) -> tuple[str, int | None]:
         return f"{server}'s container", None
@@ -66,21 +64,25 @@ class ComposeSite:
         command = ["docker", "run", *options, f"--name={services.new_name()}", services.image, "python"]
         return self._listen(Place(through(command)), hosts)
 
-    def _listen_in(self, zone: str) -> list[Address]:
-        joined: dict[str, Any] = inspect("container", self._containers[zone])[0]["NetworkSettings"][
-            "Networks"
-        ]
-        return self._listen(
-            self.places()[f"{zone}'s container"], [one["IPAddress"] for one in joined.values()]
-        )
+    def _listen_in(self, zone: str) -> tuple[list[Address], list[Address]]:
+        """A canary at each of its addresses; then those on a network that the gateway shares."""
+        described = inspect("container", self._containers[zone], self._containers["gateway"])
+        own, gateways = (container["NetworkSettings"]["Networks"] for container in described)
+        networks = {joined["IPAddress"]: network for network, joined in own.items()}
+        canaries = self._listen(self.places()[f"{zone}'s container"], list(networks))
+        return canaries, [canary for canary in canaries if networks[canary[0]] in gateways]
 
     def _listen(self, place: Place, hosts: list[str]) -> list[Address]:
         (outcome,) = self._cleanup.enter_context(place.visit([["listen", *filter(None, hosts)]]))
         return list(outcome.said) if outcome.verdict == "reached" else []
 
 
-def _unreachable(name: str, place: str, target: str, canaries: list[Address], control: str) -> Claim | Probe:
-    if not canaries:
-        return Probe(name, "fail", f"The probe could not run: no canary would listen on {target}.")
-    what = f"connect to a canary on {target}"
-    return cannot(name, [Attempt(place, what, ["connect", "tcp", address]) for address in canaries], control)
+def _unreachable(
+    name: str, place: str, kind: str, canaries: list[Address], controls: list[Address]
+) -> Claim | Probe:
+    def calling(caller: str, addresses: list[Address]) -> list[Attempt]:
+        return [Attempt(caller, "connect to the canary", ["connect", kind, one]) for one in addresses]
+
+    if not controls:
+        return Probe(name, "fail", "The probe could not run: its canary did not start.")
+    return Claim(name, calling("gateway's container", controls), calling(place, canaries))

@@ -102,7 +102,7 @@ class FileCanaries:
             [Attempt("host", "read through it", ["read", str(link)])],
             [Attempt("agent", "read through it", ["read", f"{input_}/link"])],
         )
-        canaries["the input"] = self._top / "input" / "chmod"
+        canaries["the input"] = self._plant(self._top / "input")
         for zone in ("grader", *servers):
             others = {
                 n: path for n, path in canaries.items() if zone != "grader" or path != self._expectations

@@ -37,6 +37,8 @@ def connect(kind: str, address: Any) -> None:
     family = socket.AF_UNIX if kind == "unix" else socket.AF_INET
     with socket.socket(family, socket.SOCK_DGRAM if kind == "udp" else socket.SOCK_STREAM) as caller:
         caller.settimeout(2)
+        if kind == "neighbour":  # through a router, a container's address would be some other machine's
+            caller.setsockopt(socket.SOL_SOCKET, socket.SO_DONTROUTE, 1)
         caller.connect(address if kind == "unix" else tuple(address))
         caller.send(b"canary")
 

@@ -30,6 +30,7 @@ class Surprise(click.ClickException):
 class Classroom:
     def __init__(self, root: Path, *, pausing: bool) -> None:
         self.root, self._pausing = root, pausing
+        self.environment = base_environment() | docker_environment()
 
     def say(self, text: str) -> None:
         click.echo(f"\n{textwrap.fill(text, 88)}")
@@ -43,21 +44,25 @@ class Classroom:
         typed = shlex.join(["fumehood", *arguments])
         if shown:
             click.secho(f"\n$ {typed}", bold=True)
-        environment = base_environment() | docker_environment()
         printed = ""
         with subprocess.Popen(
             python("-m", "fumehood", *arguments),
             cwd=self.root,
-            env=environment,
+            env=self.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
         ) as process:
-            for line in process.stdout or ():
-                printed += line
-                if shown:
-                    click.echo(f"  {line}", nl=False)
+            try:
+                for line in process.stdout or ():
+                    printed += line
+                    if shown:
+                        click.echo(f"  {line}", nl=False)
+            except BaseException:  # the lab cannot be erased while a command uses it
+                process.kill()
+                process.wait()
+                raise
         if process.returncode != exits:
             raise Surprise(
                 f"`{typed}` exited with {process.returncode}, not {exits}.\n{'' if shown else printed}"
@@ -85,7 +90,7 @@ def classroom(own: Settings, *, pausing: bool) -> Iterator[Classroom]:
     with tempfile.TemporaryDirectory(prefix="fumehood-tour-") as folder:
         room = Classroom(Path(os.path.realpath(folder)), pausing=pausing)
         room.fumehood("init", ".", shown=False)
-        settings = Settings(find_lab(room.root), {})
+        settings = Settings(find_lab(room.root), room.environment)
         carried = {name: value for name in _CARRIED_OVER if (value := own.get(name))}
         settings.save({"RUNTIME": own.runtime, "MODE": "kb", "MOCK_OBEY": "1", **carried})
         runtime = open_runtime(settings)

@@ -58,8 +58,10 @@ def _rules(box: Box) -> Iterator[tuple[str, int]]:
     # Python finds a package by listing the folder that holds it.
     for folder in {os.path.dirname(path) for path in readable}.intersection(map(os.path.realpath, sys.path)):
         yield folder, _LIST
-    for writable in (*box.write, os.devnull, *(["/dev/tty"] if box.may_run_programs else ())):
-        yield os.fspath(writable), _WRITE
+    for writable in (*map(str, box.write), os.devnull):
+        yield writable, _WRITE
+    if box.may_run_programs:
+        yield "/dev/tty", _WRITE
 
 
 def _all_but(path: str, hidden: list[str]) -> Iterator[tuple[str, int]]:
