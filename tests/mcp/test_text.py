@@ -42,8 +42,9 @@ async def test_text_is_read_in_its_encoding(files, text, codec, reported):
     }
 
 
-async def test_one_accent_is_enough(files):
-    assert (await files.extract("Müller".encode("cp1252"))).text == "Müller"
+@pytest.mark.parametrize("text", ["Müller", "Total: £12.50", "id;vendor;total\na.pdf;Müller GmbH;12,50 €\n"])
+async def test_one_accent_or_currency_sign_is_enough(files, text):
+    assert (await files.extract(text.encode("cp1252"))).text == text
 
 
 async def test_line_ends_are_counted_as_stored_and_read_alike(files):

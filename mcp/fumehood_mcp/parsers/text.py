@@ -9,15 +9,21 @@ from fumehood_core.parsed import Measured, Page
 from fumehood_mcp.parsers.source import Source
 from fumehood_mcp.plain_text import Decoded, encodes_with_controls, measure_text, plain_utf8
 
+# With these to choose from, chardet reads the € of a short Windows invoice as a Hebrew letter.
+RARE = (
+    *(f"cp{page}" for page in (437, 737, 775, 852, 855, 856, 857, 858, 860, 861, 862, 863, 864, 865, 869)),
+    *("mac-greek", "mac-iceland", "mac-latin2", "mac-turkish", "iso8859-16"),
+)
+
 
 def decode(data: bytes) -> Decoded:
     if plain := plain_utf8(data):
         return plain
     # chardet takes a coloured log, or DOS's end-of-file mark, for binary data.
     whole = data if encodes_with_controls(data) else data.translate(None, b"\a\b\v\x1a\x1b")
-    encoding = chardet.detect(whole, max_bytes=len(whole), prefer_superset=True, compat_names=False)[
-        "encoding"
-    ]
+    encoding = chardet.detect(
+        whole, max_bytes=len(whole), prefer_superset=True, compat_names=False, exclude_encodings=RARE
+    )["encoding"]
     text = data.decode(encoding, "replace") if encoding else data.decode()
     return Decoded(text.removeprefix("\ufeff"), codecs.lookup(encoding or "utf-8").name.removesuffix("-sig"))
 
