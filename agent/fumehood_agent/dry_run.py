@@ -52,7 +52,9 @@ class DryRun:
 
     async def _dearest_route(self, assignment: Assignment, parsing: Parsing) -> list[tuple[str, Workload]]:
         """Only a model can say which way an item will go."""
-        following = [self._services.plan.assignments[name] for name in assignment.specialist.successors()]
+        following = [
+            self._services.plan.assignments[name] for name in assignment.specialist.successors().values()
+        ]
         routes = [await self._dearest_route(each, parsing) for each in following]
         rest = max(routes, key=lambda route: sum(load.input_tokens for _, load in route), default=[])
         return [(assignment.name, await self._workload(assignment, parsing)), *rest]
