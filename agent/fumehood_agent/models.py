@@ -45,6 +45,7 @@ class Models:
             self._headers[wiring.RUN_BUDGET_HEADER] = repr(plan.budget_usd)
         self._paces: dict[tuple[str, str], Pace] = defaultdict(lambda: Pace(plan.concurrency))
         self._calls: OrderedDict[bytes, asyncio.Task[Completion]] = OrderedDict()
+        self._joined: Counter[bytes] = Counter()
         self._unaffordable: dict[str, tuple[int, Refusal]] = {}
         self._lab_down_since: float | None = None
 
@@ -65,7 +66,7 @@ class Models:
             if len(self._calls) > REPLIES_KEPT and next(iter(self._calls.values())).done():
                 self._calls.popitem(last=False)
             with suppress(ItemError):
-                await asyncio.shield(call)
+                await self._join(digest)
             if is_own or not _went_badly(call, request):
                 break
         return call.result()
@@ -75,6 +76,19 @@ class Models:
             call.cancel()
         await asyncio.gather(*self._calls.values(), return_exceptions=True)
         await self._session.close()
+
+    async def _join(self, digest: bytes) -> None:
+        """A call ends when nobody waits for it, so a run that is stopping buys no more answers."""
+        call = self._calls[digest]
+        self._joined[digest] += 1
+        try:
+            await asyncio.shield(call)
+        finally:
+            self._joined[digest] -= 1
+            if not self._joined[digest]:
+                del self._joined[digest]
+                if call.cancel():
+                    del self._calls[digest]
 
     async def _call(self, assignment: Assignment, body: bytes, charge: Charge) -> Completion:
         pace = self._paces[assignment.key_name, assignment.model]

@@ -28,7 +28,7 @@ def test_ctrl_c_in_a_busy_run_keeps_every_answer_that_had_come(lab):
 
     assert lab.run(*FLAGS).returncode == 0
     audit_finished(lab.output, range(600))
-    assert len(lab.model.requests) <= 600 + 4
+    assert len(lab.model.requests) <= 600 + 2 * 4  # at the model, or on the way to the memory
 
 
 def test_nothing_is_spent_while_postgres_stands_still_and_the_run_then_goes_on(lab):
