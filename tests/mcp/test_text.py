@@ -42,7 +42,14 @@ async def test_text_is_read_in_its_encoding(files, text, codec, reported):
     }
 
 
-@pytest.mark.parametrize("text", ["Müller", "Total: £12.50", "id;vendor;total\na.pdf;Müller GmbH;12,50 €\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Müller",
+        "Invoice 17\nVendor: Acme Ltd\nDate: 2024-01-02\nTotal: £5.00\n",
+        "id;vendor;total\na.pdf;Müller GmbH;12,50 €\n",
+    ],
+)
 async def test_one_accent_or_currency_sign_is_enough(files, text):
     assert (await files.extract(text.encode("cp1252"))).text == text
 
