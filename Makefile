@@ -17,7 +17,7 @@ LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --generate-h
 	--no-emit-package litellm-enterprise pyproject.toml
 
 .PHONY: help install ocr up down ps logs mode run eval check ask connect keys kb seed shell tour report review \
-	export trace validate forget runs test lint lock clean
+	export trace validate forget runs test bench lint lock clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
@@ -57,6 +57,9 @@ connect eval review export trace runs forget validate report check tour up down 
 
 test: .venv/.dev ## Run the tests
 	@$(BIN)/pytest $(ARGS)
+
+bench: .venv/.dev ## Measure speed beside DocETL and CocoIndex: ARGS=--help
+	@UV=$(UV) $(BIN)/python -m bench $(ARGS)
 
 lint: .venv/.dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check . && $(BIN)/ruff format --check . && $(BIN)/mypy && $(BIN)/lint-imports
