@@ -6,6 +6,7 @@ the services that `up` did not ask to keep.
 
 import fcntl
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from fumehood.lab import Lab
 from fumehood.runtimes.compose.docker import docker, remove_containers
+from fumehood.runtimes.compose.mounts import SCRATCH
 from fumehood.runtimes.compose.project import Project
 
 
@@ -46,6 +48,7 @@ def main(root: Path, prefix: str, in_use: int) -> None:
         except BlockingIOError:
             pass  # another command is using them
         else:
+            shutil.rmtree(project.lab.state / SCRATCH, ignore_errors=True)
             project.stop(but=project.kept.services)
         finally:
             os.close(in_use)

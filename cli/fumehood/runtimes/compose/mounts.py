@@ -16,6 +16,7 @@ from fumehood_core.errors import SetupError
 ZONE_USER = 10001
 """Stands in for root: no container of ours runs as root."""
 
+SCRATCH = "compose/scratch"
 _NAMES = ("input", "output", "expectations", "report")
 
 
@@ -34,7 +35,7 @@ def mounted(zone: Zone, lab: Lab, mounts: Sequence[Mount]) -> Iterator[tuple[dic
     is_root = os.getuid() == 0
     variables = {"FUMEHOOD_USER": f"{ZONE_USER}:{ZONE_USER}" if is_root else f"{os.getuid()}:{os.getgid()}"}
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=lab.state_folder("scratch"))))
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=lab.state_folder(SCRATCH))))
         paths = {name: scratch / name for name in _NAMES}  # what the job was not given is an empty folder
         for path in paths.values():
             path.mkdir()
@@ -92,6 +93,7 @@ def _lend_copy(top: Path, copy: Path) -> Path:
     def copy_file(source: str, target: str) -> None:
         if os.path.isfile(source):
             shutil.copyfile(source, target)
+            os.utime(target, (os.path.getmtime(source),) * 2)  # --watch goes by it
         else:
             os.mkfifo(target)  # stands for any special file, which the agent lists and never opens
 

@@ -71,17 +71,23 @@ class Project:
 
     def containers(self) -> dict[str, str]:
         """The services' containers by service, running or not. Jobs are left out."""
+        return dict(self._all_containers())
+
+    def _all_containers(self) -> list[list[str]]:
+        """Each one's service and name. There may be many workers."""
         shape = '{{.Label "com.docker.compose.service"}} {{.Names}}'
         lines = self.listed("ps", "--all", shape=shape, label="com.docker.compose.oneoff=False")
-        return dict(line.split() for line in lines)
+        return [line.split() for line in lines]
 
     def stop(self, *, but: Collection[str] = ()) -> None:
-        unwanted = {service: name for service, name in self.containers().items() if service not in but}
+        """Workers that were started by hand stay while `up` keeps a lab that can process files."""
+        kept = {*but, *(["worker"] if "sandbox" in but else [])}
+        unwanted = {name: service for service, name in self._all_containers() if service not in kept}
         # The gateway settles its ledger first, while Postgres is still there.
-        for group in ({"gateway"}, unwanted.keys() - {"gateway"}):
-            if names := [name for service, name in unwanted.items() if service in group]:
+        for group in ({"gateway"}, set(unwanted.values()) - {"gateway"}):
+            if names := [name for name, service in unwanted.items() if service in group]:
                 docker("stop", *names)
-        remove_containers(*unwanted.values())
+        remove_containers(*unwanted)
         if not but and (networks := self.listed("network", "ls")):
             with suppress(SetupError):  # another command's job may still be on one
                 docker("network", "rm", *networks)

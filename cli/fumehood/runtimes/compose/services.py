@@ -24,6 +24,8 @@ from fumehood_core import wiring
 from fumehood_core.errors import SetupError
 
 GATEWAY, SANDBOX, MOCK = "http://gateway:4000", "http://sandbox:8000", "http://mock:8000"
+MEMORY = "host=kb dbname=fumehood"
+PSQL = ("psql", "--pset=pager=off")  # the image has no pager worth using
 
 
 def services_of_mode(settings: Settings) -> list[str]:
@@ -63,8 +65,7 @@ class ComposeServices:
             prepare_database(self._settings, admin_url),
             zones.database_passwords(self._settings),
         )
-        inside = "host=kb dbname=fumehood"
-        return admin_url, {zone: login_url(inside, logins[zone], passwords[zone]) for zone in passwords}
+        return admin_url, {zone: login_url(MEMORY, logins[zone], passwords[zone]) for zone in passwords}
 
     @property
     def admin_url(self) -> str:
@@ -139,16 +140,16 @@ class ComposeServices:
     def psql(self, arguments: Sequence[str]) -> int:
         _ = self.admin_url  # starts and migrates it
         options = ["--interactive", *(["--tty"] if _on_a_terminal() else [])]
-        command = ["docker", "exec", *options, self.project.containers()["kb"], "psql", *arguments]
+        command = ["docker", "exec", *options, self.project.containers()["kb"], *PSQL, *arguments]
         return wait_in_background(subprocess.Popen(command))
 
     @contextmanager
     def _container(
         self, zone: Zone, argv: Sequence[str], mounts: Sequence[Mount], options: list[str], **streams: Any
     ) -> Iterator[subprocess.Popen[bytes]]:
+        environment = docker_environment() | self._with_image({})
         with mounted(zone, self._settings.lab, mounts) as (places, covers):
-            told = self._agent_environment() if zone == "agent" else {}
-            environment = docker_environment() | self._with_image(places | told)
+            environment |= places | (self._agent_environment() if zone == "agent" else {})
             name = self.new_name()
             run = self.project.command("run", "--rm", "--no-deps", f"--name={name}", *options, *covers)
             process = subprocess.Popen(["docker", *run, zone, *argv], env=environment, **streams)
