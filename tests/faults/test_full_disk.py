@@ -92,5 +92,4 @@ def test_the_labs_own_disk(cold_lab, monkeypatch):
         again = lab.run(*FLAGS)
         assert again.returncode == 0, again.stderr
     audit_finished(lab.output, range(300))
-    print("repeats", len(lab.model.requests) - 300)
     assert len(lab.model.requests) <= 300 + 3 * 4

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from fumehood.locks import locked
+from fumehood.runtimes.database import connect
 from fumehood.runtimes.local.binaries import find_binaries
 from fumehood.runtimes.local.control import Control, base_environment
 from fumehood.runtimes.local.launch import tethered
@@ -55,14 +56,14 @@ class OwnPostgres:
 
     def admin_url(self) -> str:
         """Makes the database on first use, and follows a change of KB_ADMIN_PASSWORD."""
-        import psycopg
         from psycopg import sql
 
         self.wait_until_ready()
         folder, password = self._control.status.folder, admin_password(self._settings)
         with locked(self.home):
             known = self._password_file.read_text()
-            with psycopg.connect(socket_url(folder, ADMIN, known, "postgres"), autocommit=True) as connection:
+            with connect(socket_url(folder, ADMIN, known, "postgres")) as connection:
+                connection.autocommit = True
                 if not connection.execute("select from pg_database where datname = %s", [DATABASE]).rowcount:
                     connection.execute(f"create database {DATABASE}")
                 if known != password:

@@ -1,10 +1,12 @@
 """Starts, stops and shows a local lab."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from fumehood.runtimes.base import ServiceState
 from fumehood.runtimes.local.control import Control, Status, join_if_running
@@ -15,6 +17,8 @@ from fumehood_core.confinement.box import USE_COMPOSE
 from fumehood_core.errors import SetupError
 
 READY_SECONDS = 180
+LEAST_FREE_BYTES = 64 << 20
+"""About what a new database takes."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class LocalRuntime:
     def services(self) -> Iterator[LocalServices]:
         if sys.platform != "linux":
             raise SetupError(f"The local runtime cannot confine a process on this system. {USE_COMPOSE}")
-        with ExitStack() as cleanup:
+        with _blaming_a_full_disk(self.settings.lab.state), ExitStack() as cleanup:
             yield LocalServices(self.settings, cleanup)
 
     def up(self) -> None:
@@ -62,6 +66,19 @@ class LocalRuntime:
         self.down()
         if self.states():
             raise SetupError("Another command is using this lab. Let it finish, then try again.")
+
+
+@contextmanager
+def _blaming_a_full_disk(state: Path) -> Iterator[None]:
+    """Anything may fail first, and none of it can then write its log."""
+    try:
+        yield
+    except (SetupError, OSError) as error:
+        if state.exists() and shutil.disk_usage(state).free < LEAST_FREE_BYTES:
+            raise SetupError(
+                f"{error}\nThe disk is full, or nearly, at {state}. Free some space, then run again."
+            ) from error
+        raise
 
 
 def _state_of(name: str, status: Status) -> ServiceState:
