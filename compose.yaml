@@ -55,6 +55,28 @@ services:
       - { type: bind, source: "${FUMEHOOD_REPORT:-./report}", target: /report }
     network_mode: none
 
+  # ---- Workers, for `fumehood run --distributed`: see docs/scaling.md ----
+
+  # Each starts its own agent and sandbox, in the kernel's boxes. Neither can see these variables.
+  worker:
+    <<: *zone
+    profiles: [workers]
+    command: [python, -m, fumehood_worker]
+    user: ${FUMEHOOD_USER:-10001:10001}
+    mem_limit: 8g
+    environment:
+      FUMEHOOD_GATEWAY:
+      FUMEHOOD_MEMORY_URL:
+      FUMEHOOD_QUEUE_URL:
+      FUMEHOOD_QUEUE:
+      FUMEHOOD_WORKER_SECRET:
+      FUMEHOOD_WORKER_HIDDEN:
+      FUMEHOOD_WORKER_INPUT: /input
+    tmpfs: [/tmp]
+    volumes:
+      - { type: bind, source: "${FUMEHOOD_INPUT:-./input/items}", target: /input, read_only: true }
+    networks: [agent-gateway, agent-kb]
+
   # ---- Services ----
 
   gateway:

@@ -6,6 +6,8 @@ import os
 import resource
 import signal
 import sys
+import threading
+from contextlib import suppress
 
 import uvloop
 
@@ -17,16 +19,25 @@ from fumehood_core.plan import Plan, Stopped
 
 async def carry_out(plan: Plan) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    inbox: asyncio.Queue[bytes] = asyncio.Queue()
 
-    def on_input() -> None:
-        if not os.read(0, 4096):
-            loop.remove_reader(0)
-            stop.set()
+    def read_input() -> None:
+        with suppress(RuntimeError):  # the run ended first
+            for line in sys.stdin.buffer:
+                loop.call_soon_threadsafe(inbox.put_nowait, line)
+            loop.call_soon_threadsafe(stop.set)
 
-    loop.add_reader(0, on_input)
+    threading.Thread(target=read_input, daemon=True).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)
-    await (job.dry_run if plan.dry_run else job.run)(plan, stop)
+    if plan.role == "worker":
+        from fumehood_agent import errands
+
+        await errands.serve(plan, stop, inbox)
+    elif plan.dry_run:
+        await job.dry_run(plan, stop)
+    else:
+        await job.run(plan, stop, inbox)
 
 
 def main() -> int:

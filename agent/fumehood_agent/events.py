@@ -4,14 +4,18 @@ import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from fumehood_core.plan import Event, Finished, Progress
 from fumehood_core.records import Record
 
+if TYPE_CHECKING:
+    from fumehood_core.errands import Batch, Report
+
 EVERY_SECONDS = 0.1
 
 
-def send(event: Event) -> None:
+def send(event: "Event | Batch | Report") -> None:
     line = memoryview(event.model_dump_json().encode() + b"\n")
     with suppress(BrokenPipeError):  # the host is gone, and closed input will stop us
         while line:

@@ -15,11 +15,22 @@ from fumehood_agent.selection import Selection, no_such_item
 from fumehood_agent.services import Services
 from fumehood_core.errors import ItemError
 from fumehood_core.kinds import KINDS_WITH_MEMBERS
+from fumehood_core.plan import Plan
 from fumehood_core.records import Problem, Record
 from fumehood_kb.memory import Recalled
 
 ITEMS_AT_ONCE = 384
 CONTAINERS_AT_ONCE = 128
+ITEMS_WITH_WORKERS = 8192
+
+
+def items_at_once(plan: Plan) -> int:
+    return max(ITEMS_WITH_WORKERS if plan.role == "coordinator" else ITEMS_AT_ONCE, plan.concurrency or 0)
+
+
+def is_for_a_worker(plan: Plan, item: Item) -> bool:
+    """A member stays here, where it was unpacked: each worker would have to unpack its parent again."""
+    return plan.role == "coordinator" and not item.parent
 
 
 class Handler(Protocol):
@@ -49,7 +60,7 @@ class Intake:
         self._handler = handler
         self._ticker = ticker
         self._recipes = [assignment.recipe for assignment in plan.assignments.values()]
-        self._items = Room(max(ITEMS_AT_ONCE, plan.concurrency or 0))
+        self._items = Room(items_at_once(plan))
         self._containers = Room(CONTAINERS_AT_ONCE)
 
     async def take_all(self, listing: Listing) -> None:
@@ -97,7 +108,8 @@ class Intake:
         if chain.next and (reason := self._selection.reason_not_to_pay(item.id, item.sha256)):
             self._handler.put_off(item, reason)
         elif chain.next or not self._handler.conclude_at_once(item, chain):
-            await self._items.start(tasks, item.fingerprint.size, self._handler.work(item, chain))
+            size = 0 if chain.next and is_for_a_worker(self._plan, item) else item.fingerprint.size
+            await self._items.start(tasks, size, self._handler.work(item, chain))
 
     async def _open(
         self, tasks: asyncio.TaskGroup, item: Item, recalled: Recalled, allowance: Allowance, level: int

@@ -38,7 +38,7 @@ async def dry_run(plan: Plan, stop: asyncio.Event) -> None:
             send(counting.estimate())
 
 
-async def run(plan: Plan, stop: asyncio.Event) -> None:
+async def run(plan: Plan, stop: asyncio.Event, inbox: asyncio.Queue[bytes]) -> None:
     started, clock = datetime.now(UTC), time.monotonic()
     with Folder(plan.input) as source, OutputFolder(plan.output) as output:
         listing, selection, routes, results = (
@@ -51,7 +51,7 @@ async def run(plan: Plan, stop: asyncio.Event) -> None:
             trace = RunTrace(plan, output, closing)
             services = Services(plan, trace.tracer, closing)
             ticker = Ticker(lambda: services.spent.cost_usd)
-            work = Run(services, routes, selection, results, ticker)
+            work = Run(services, routes, selection, results, ticker, inbox)
             with trace.tracer.span(RUN_SPAN, root=True, run_id=plan.run_id) as span:
                 trace_id = trace.tracer.trace_id
                 complete = await _completes(

@@ -10,11 +10,11 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Literal
 
-from fumehood_agent.items import Item, Place, fingerprint, problem_of
+from fumehood_agent.items import Fingerprint, Item, Place, fingerprint, problem_of
 from fumehood_core.errors import ItemError, SetupError
 from fumehood_core.folders import Folder
 from fumehood_core.ids import id_of, path_of
-from fumehood_core.plan import Plan
+from fumehood_core.plan import STILL_ARRIVING, Plan
 from fumehood_core.records import Problem, Record
 
 BATCH_ITEMS = 512
@@ -26,6 +26,7 @@ _NOT_READ = {
     "symlink": "Links are not followed. Copy the file into the folder to have it read.",
     "special_file": "This is a pipe, a socket or a device, not a file.",
 }
+_ARRIVING = Problem(code=STILL_ARRIVING, message="This is still being written. It is read once that ends.")
 
 
 class Listing:
@@ -57,6 +58,10 @@ class Listing:
         ):
             parts.pop()
         return os.path.lexists(self._folder.path.joinpath(*parts))
+
+    def item_listed_elsewhere(self, item_id: str, found: Fingerprint) -> Item:
+        """The sandbox hashes what it is sent, so other bytes under this ID are caught."""
+        return Item(item_id, found, partial(self._locate, path_of(item_id), found.size))
 
     def _walk(self) -> Iterator[tuple[str, str] | Record]:
         """Yields each file's ID and path."""
@@ -99,6 +104,8 @@ class Listing:
         try:
             descriptor, size = self._folder.open_file(path)
             try:
+                if self._is_arriving(item_id, descriptor):
+                    return Record(id=item_id, status="skipped", error=_ARRIVING)
                 found = await fingerprint(descriptor, 0, size, self._plan.limits)
             finally:
                 os.close(descriptor)
@@ -106,6 +113,12 @@ class Listing:
             problem = problem_of(_unreadable(error) if isinstance(error, OSError) else error)
             return Record(id=item_id, bytes=size, status="error", error=problem)
         return Item(item_id, found, partial(self._locate, path, found.size))
+
+    def _is_arriving(self, item_id: str, descriptor: int) -> bool:
+        """A time well in the future is an archive's or another clock's, and says nothing."""
+        if (settled_at := self._plan.settled_at) is None:
+            return False
+        return item_id in self._plan.arriving or settled_at < os.fstat(descriptor).st_mtime < time.time() + 5
 
     @asynccontextmanager
     async def _locate(self, path: str, listed_size: int) -> AsyncIterator[Place]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from fumehood_agent.chain import Chain, Routes
 from fumehood_agent.events import Ticker, send
 from fumehood_agent.failures import caught
+from fumehood_agent.intake import is_for_a_worker, items_at_once
 from fumehood_agent.items import Item
 from fumehood_agent.lean_imports import lean_imports
 from fumehood_agent.parsing import Parsing
@@ -21,6 +22,7 @@ from fumehood_core.plan import Notice
 from fumehood_core.records import NO_USAGE, Problem, Record
 
 if TYPE_CHECKING:
+    from fumehood_agent.delegation import Delegation
     from fumehood_agent.graph import Graph
 
 JOURNEYS_KEPT = 2048
@@ -31,7 +33,13 @@ _OF_THE_PATH = ("file_changed", "unreadable")
 
 class Run:
     def __init__(
-        self, services: Services, routes: Routes, selection: Selection, results: Results, ticker: Ticker
+        self,
+        services: Services,
+        routes: Routes,
+        selection: Selection,
+        results: Results,
+        ticker: Ticker,
+        inbox: asyncio.Queue[bytes],
     ) -> None:
         self.failed = 0
         self.saved_usd = 0.0
@@ -41,6 +49,8 @@ class Run:
         self._selection = selection
         self._results = results
         self._ticker = ticker
+        self._inbox = inbox
+        self._journeys_kept = JOURNEYS_KEPT + items_at_once(self._plan)
         self._journeys: OrderedDict[str, asyncio.Future[Chain]] = OrderedDict()
 
     def was_listed_before(self, item_id: str) -> bool:
@@ -89,12 +99,15 @@ class Run:
             if self._journeys.get(item.sha256) is twin:
                 del self._journeys[item.sha256]
         journey = self._journeys[item.sha256] = asyncio.get_running_loop().create_future()
-        if len(self._journeys) > JOURNEYS_KEPT:
+        if len(self._journeys) > self._journeys_kept:
             self._journeys.pop(next((old for old, kept in self._journeys.items() if kept.done()), ""), None)
         with self._services.tracer.span(
             "item", root=True, id=item.id, kind=item.kind, sha256=item.sha256
         ) as span:
-            chain = await self._graph.finish(parsing, chain)
+            if is_for_a_worker(self._plan, item):
+                chain = await self._delegation.finish(item, chain)
+            if chain.next:
+                chain = await self._graph.finish(parsing, chain)
             last = chain.steps[-1].answer
             span.attributes["status"] = chain.answer().status
             span.error = last.error.code if last.error and last.status == "error" else None
@@ -108,6 +121,12 @@ class Run:
             from fumehood_agent.graph import Graph  # long imports, which a remembered run is spared
 
             return Graph(self._routes, self._services)
+
+    @cached_property
+    def _delegation(self) -> "Delegation":
+        from fumehood_agent.delegation import Delegation
+
+        return Delegation(self._routes, self._services, self._inbox)
 
     def _record(self, item: Item, chain: Chain) -> Record:
         duplicate_of = self._results.duplicate_of(item.id, item.sha256)

@@ -48,5 +48,7 @@ class Services:
 
         door, token = os.environ[wiring.UPLOAD_DOOR], os.environ[wiring.UPLOAD_TOKEN]
         return self._closing.push_async_exit(
-            Sandbox(os.environ[wiring.GATEWAY], door, token, self.plan.limits)
+            Sandbox(
+                os.environ[wiring.GATEWAY], door, token, self.plan.limits, os.environ.get(wiring.SANDBOX_PASS)
+            )
         )

@@ -42,3 +42,8 @@ def parser_version() -> str:
 
 def ocr_installed() -> bool:
     return all(find_spec(package) for package in ("rapidocr", "onnxruntime"))
+
+
+def parsers_installed() -> str:
+    """Two sandboxes give the same results if this is the same for both."""
+    return f"{parser_version()} {ocr_installed()}"

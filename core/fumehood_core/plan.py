@@ -13,6 +13,8 @@ from fumehood_core.pipeline import Specialist
 from fumehood_core.records import Problem, RunSummary, Source, Status
 from fumehood_core.shapes import Closed
 
+STILL_ARRIVING = "still_arriving"
+
 
 class Assignment(Closed):
     """A specialist, with everything that the host resolved for it."""
@@ -54,6 +56,11 @@ class Plan(Closed):
     refresh: bool = False
     trace: Literal["off", "local", "langfuse"] = "off"
     trace_prompts: bool = False
+    role: Literal["alone", "coordinator", "worker"] = "alone"
+    """The last two exchange batches and reports: see `errands`."""
+    settled_at: float | None = None
+    """Under --watch: a file written since this time, or named in `arriving`, is left for the next run."""
+    arriving: frozenset[str] = frozenset()
 
 
 class Finished(Closed):

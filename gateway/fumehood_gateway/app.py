@@ -109,6 +109,7 @@ class Gateway:
 
     async def _call_tools(self, request: Request, send: Send) -> None:
         key = await self._find_key(request)
+        self._proxy.worker_sandboxes.address_in(request.headers)  # refuses a forged one
         await self._proxy.call(key, "/mcp", request.scope, request.receive, send)
 
     async def _no_event_stream(self, request: Request, send: Send) -> Response:

@@ -13,8 +13,10 @@ from unittest import mock
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from fumehood_core import wiring
 from fumehood_gateway.catalog import Catalog
 from fumehood_gateway.config import Config
+from fumehood_gateway.worker_sandboxes import WorkerSandboxes
 from fumehood_kb.ledger import VirtualKey
 
 TIMEOUT_SECONDS = 600
@@ -29,6 +31,7 @@ _HEADERS = {
     b"mcp-protocol-version",
     b"mcp-method",
     b"mcp-name",
+    wiring.SANDBOX_PASS_HEADER.encode(),
 }
 
 
@@ -37,12 +40,14 @@ class Proxy:
 
     def __init__(self, config: Config, catalog: Catalog) -> None:
         self._settings = _settings(config, catalog)
+        self.worker_sandboxes = WorkerSandboxes(config.master_key)
         self._ready: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
         self._state: dict[str, Any] = {}
 
     async def run(self) -> None:
         try:
             server = await asyncio.wrap_future(_import_in_background())
+            self.worker_sandboxes.attach()
             # Handed over in memory, because the settings hold provider keys.
             server.proxy_config._get_config_from_file = mock.AsyncMock(return_value=self._settings)
             server.proxy_config.is_yaml = lambda config_file_path: True

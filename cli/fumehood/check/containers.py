@@ -10,12 +10,13 @@ Described = dict[str, Any]
 MOUNTS = {
     "agent": {"/input": "bind", "/output": "bind", "/scratch": "volume"},
     "grader": {"/expectations": "bind", "/output": "bind", "/report": "bind"},
+    "worker": {"/input": "bind", "/tmp": "tmpfs"},
     "gateway": {"/tmp": "tmpfs"},
     "sandbox": {},
     "mock": {},
     "kb": {"/data": "volume", "/tmp": "tmpfs"},
 }
-JOBS = ("agent", "grader")
+JOBS = ("agent", "grader", "worker")
 AT_THE_EDGE = ("gateway", "langfuse-web")
 
 

@@ -43,6 +43,14 @@ def claims(admin_url: str, canary_key: str, cleanup: ExitStack) -> Iterator[Clai
             "hold a right to its tables": _holding("spend", "select, insert, update", "delete, truncate"),
         },
     )
+    yield _denied(
+        "agent cannot reach the work queue",
+        {
+            "read a run's keys": "select count(*) from queue.live_runs",
+            "enter one of its schemas": "select 1 from pg_namespace "
+            "where nspname in ('queue', 'queue_jobs') and has_schema_privilege(oid, 'usage')",
+        },
+    )
     yield Claim(
         "agent cannot log in as the administrator",
         [Attempt("host", "log in", ["log_in", ADMIN_URL, admin])],

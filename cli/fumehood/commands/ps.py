@@ -9,7 +9,13 @@ def command() -> None:
     from fumehood.runtimes import open_runtime
     from fumehood.settings import load_settings
 
-    states = open_runtime(load_settings()).states()
+    settings = load_settings()
+    runtime = open_runtime(settings)
+    states = runtime.states()
+    if states and settings.get("KB_WORKER_PASSWORD"):  # generated when the queue is first used
+        from fumehood.distributing.access import queue_state
+
+        states += queue_state(runtime, states)
     for service in states:
         click.echo(f"{service.name:<16} {service.state:<10} {service.detail}")
     if not states:

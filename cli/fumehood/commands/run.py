@@ -1,8 +1,15 @@
 """`fumehood run`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from fumehood.running.events import Outcome
+    from fumehood.running.request import Request
+    from fumehood.running.watching import Listener
+    from fumehood.settings import Settings
+    from fumehood_core.plan import Notice, Progress
 
 
 @click.command()
@@ -19,24 +26,48 @@ import click
 @click.option("--keep-text", is_flag=True, help="Save the extracted text in the output.")
 @click.option("--dry-run", is_flag=True, help="Count the new items and estimate their cost.")
 @click.option("--refresh", is_flag=True, help="Ignore the memory.")
+@click.option("--distributed", is_flag=True, help="Give the work to `fumehood worker`s.")
+@click.option("--watch", is_flag=True, help="Go on as files arrive, until Ctrl-C.")
 @click.pass_context
-def command(context: click.Context, /, **flags: Any) -> None:
+def command(context: click.Context, /, watch: bool, **flags: Any) -> None:
     """Process a folder: a record for every file.
 
     INPUT is the lab's input/items unless given.
     """
-    from contextlib import closing
+    from functools import partial
 
     from fumehood.main import INTERRUPTED
-    from fumehood.running.agent import run_agent
-    from fumehood.running.progress import Display
     from fumehood.running.request import Request
     from fumehood.settings import load_settings
     from fumehood_core.errors import SetupError
+
+    settings, request = load_settings(), Request(**flags)
+    if watch:
+        from fumehood.running import watching
+
+        outcome = watching.watch(settings, request, partial(_run_once, settings))
+    else:
+        outcome = _run_once(settings, request)
+    if outcome.stopped:
+        raise SetupError(outcome.stopped)
+    if outcome.interrupted:
+        context.exit(INTERRUPTED)
+    if outcome.done and (outcome.done.failed or not outcome.done.summary.complete):
+        context.exit(1)
+
+
+def _run_once(settings: "Settings", request: "Request", listen: "Listener" = lambda event: None) -> "Outcome":
+    from contextlib import closing
+
+    from fumehood.running.agent import run_agent
+    from fumehood.running.progress import Display
     from fumehood_core.terminal import inert
 
-    settings = load_settings()
-    with closing(Display()) as display, run_agent(settings, Request(**flags), display.show) as outcome:
+    def show(event: "Progress | Notice") -> None:
+        listen(event)
+        display.show(event)
+
+    with closing(Display()) as display, run_agent(settings, request, show) as outcome:
         from fumehood.running.summary import MOCK_WARNING, summary_lines
 
         display.close()
@@ -52,9 +83,4 @@ def command(context: click.Context, /, **flags: Any) -> None:
 
     if outcome.done and outcome.done.summary.mock:
         click.secho(MOCK_WARNING, err=True, fg="yellow")
-    if outcome.stopped:
-        raise SetupError(outcome.stopped)
-    if outcome.interrupted:
-        context.exit(INTERRUPTED)
-    if outcome.done and (outcome.done.failed or not outcome.done.summary.complete):
-        context.exit(1)
+    return outcome

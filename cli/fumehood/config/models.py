@@ -38,6 +38,14 @@ class ModelEntry(Closed):
             raise ValueError(f"remove `{name}`: it would spend more than a call reserves")
         return params
 
+    @field_validator("model_info")
+    @classmethod
+    def _bounds_a_prompt(cls, info: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name, least in (("bytes_per_token", 1), ("preamble_tokens", 0)):
+            if not isinstance(value := info.get(name, least), int) or value < least:
+                raise ValueError(f"`{name}` must be a whole number, {least} or more")
+        return info
+
 
 class RouterSettings(Closed):
     fallbacks: list[dict[str, list[str]]] = []
@@ -102,7 +110,7 @@ class Models:
             langfuse["LANGFUSE_BASE_URL"] = self._from_the_gateway(base_url)
         return {
             wiring.GATEWAY_CONFIG: json.dumps(config, sort_keys=True),
-            "GATEWAY_MASTER_KEY": self.settings.secret("GATEWAY_MASTER_KEY", prefix="sk-"),
+            "GATEWAY_MASTER_KEY": master_key(self.settings),
             **langfuse,
         }
 
@@ -184,6 +192,10 @@ def _gather_prices(entry: ModelEntry, params: dict[str, Any], info: dict[str, An
             info[per_token] = parse_price(price, per_token)
     if ("input_cost_per_token" in info) != ("output_cost_per_token" in info):
         raise SetupError("Give both its input price and its output price (0 is allowed).")
+
+
+def master_key(settings: Settings) -> str:
+    return settings.secret("GATEWAY_MASTER_KEY", prefix="sk-")
 
 
 def load_models(settings: Settings) -> Models:

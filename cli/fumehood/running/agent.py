@@ -55,7 +55,13 @@ def run_agent(
 
             inside = {mount.name: services.path_inside(mount) for mount in mounts}
             outcome = Outcome(plan().model_copy(update=inside), folders.output, services)
-            follow(agent, outcome, show)
+            if outcome.plan.role == "coordinator":
+                from fumehood.distributing.dispatch import dispatching
+
+                with dispatching(settings, outcome, agent, show) as outcome.take_batch:
+                    follow(agent, outcome, show)
+            else:
+                follow(agent, outcome, show)
             if not outcome.has_ended:
                 outcome.stopped = _crash_report(agent, log)
         yield outcome

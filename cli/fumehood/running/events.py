@@ -26,6 +26,8 @@ class Outcome:
     estimate: Estimate | None = None
     stopped: str | None = None
     interrupted: bool = False
+    take_batch: Callable[[bytes], None] | None = None
+    """Set for a distributed run."""
 
     @property
     def has_ended(self) -> bool:
@@ -60,6 +62,10 @@ def _read_events(
     assert agent.stdout
     events = TypeAdapter[Event](Event)
     while line := agent.stdout.readline(LONGEST_EVENT_BYTES):
+        if outcome.take_batch and line.startswith(b'{"event":"batch"'):
+            if not outcome.interrupted:
+                outcome.take_batch(line)
+            continue
         try:
             event = events.validate_json(line)
         except ValidationError as error:

@@ -44,6 +44,9 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
         refresh=request.refresh,
         trace=_trace(settings),
         trace_prompts=settings.is_on("TRACE_PROMPTS"),
+        role="coordinator" if request.distributed and not request.dry_run else "alone",
+        settled_at=request.settled.at if request.settled else None,
+        arriving=request.settled.but if request.settled else frozenset(),
     )
 
 

@@ -12,6 +12,14 @@ from fumehood_core.ids import id_of
 
 
 @dataclass(frozen=True)
+class Settled:
+    """Files last written before this time are whole, but for those named."""
+
+    at: float
+    but: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Request:
     input: Path | str | None = None
     output: Path | str | None = None
@@ -26,6 +34,8 @@ class Request:
     keep_text: bool = False
     dry_run: bool = False
     refresh: bool = False
+    distributed: bool = False
+    settled: Settled | None = None
 
     def __post_init__(self) -> None:
         if self.pipeline and self.extract is not None:
@@ -54,19 +64,25 @@ class Folders:
         return path.as_posix() if _is_utf8(typed) else id_of(os.fsencode(path))
 
 
-def find_folders(lab: Lab, request: Request) -> Folders:
-    if request.input is None and lab.is_implicit:
+def find_input(lab: Lab, named: Path | str | None) -> Path:
+    if named is None and lab.is_implicit:
         raise SetupError("Name a folder to process: fumehood run DIR. Or make a lab: fumehood init DIR.")
-    if "" in (request.input, request.output, *request.items):
-        raise SetupError("A folder or an item is named by an empty text. Is a shell variable unset?")
-    source = Path(request.input or lab.input).expanduser()
+    _refuse_empty(named)
+    source = Path(named or lab.input).expanduser()
     if source.is_file():
         raise SetupError(
             f"{source} is a file. Name its folder: fumehood run {source.parent} --item {source.name}"
         )
     if not source.is_dir():
         raise SetupError(f"There is no input folder {source}.")
-    folders = Folders(source.resolve(), Path(request.output or lab.output).expanduser().resolve())
+    return source.resolve()
+
+
+def find_folders(lab: Lab, request: Request) -> Folders:
+    _refuse_empty(request.output, *request.items)
+    folders = Folders(
+        find_input(lab, request.input), Path(request.output or lab.output).expanduser().resolve()
+    )
     if folders.input.is_relative_to(folders.output):
         raise SetupError(
             f"The input {folders.input} is within the output {folders.output}, where a run writes and "
@@ -78,6 +94,11 @@ def find_folders(lab: Lab, request: Request) -> Folders:
         if not _is_utf8(str(folder)):
             raise SetupError(f"The name of the folder {folder} is not UTF-8. Rename it.")
     return folders
+
+
+def _refuse_empty(*names: Path | str | None) -> None:
+    if "" in names:
+        raise SetupError("A folder or an item is named by an empty text. Is a shell variable unset?")
 
 
 def _is_utf8(name: str) -> bool:

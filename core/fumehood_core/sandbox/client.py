@@ -27,7 +27,15 @@ REST_SECONDS = 0.1
 class Sandbox:
     """Connects to nothing until it is first used. Every failure is an ItemError."""
 
-    def __init__(self, gateway_address: str, door_address: str, upload_token: str, limits: Limits) -> None:
+    def __init__(
+        self,
+        gateway_address: str,
+        door_address: str,
+        upload_token: str,
+        limits: Limits,
+        sandbox_pass: str | None = None,
+    ) -> None:
+        self._sandbox_pass = sandbox_pass
         self._gateway_address = gateway_address
         self._door_address = door_address
         self._upload_token = upload_token
@@ -87,7 +95,7 @@ class Sandbox:
 
     @cached_property
     def _tools(self) -> ToolCalls:
-        return ToolCalls(self._gateway_address, self._limits)
+        return ToolCalls(self._gateway_address, self._limits, self._sandbox_pass)
 
     async def _ask(
         self, key: str, tool: str, content: Content, into: BinaryIO | None = None, **options: Any

@@ -8,6 +8,7 @@ from typing import Any
 
 import aiohttp
 
+from fumehood_core import wiring
 from fumehood_core.addresses import open_session
 from fumehood_core.errors import ItemError
 from fumehood_core.kinds import SANDBOX_SERVER
@@ -26,8 +27,10 @@ class RateLimited(Unavailable):
 
 
 class ToolCalls:
-    def __init__(self, gateway_address: str, limits: Limits) -> None:
+    def __init__(self, gateway_address: str, limits: Limits, sandbox_pass: str | None = None) -> None:
         self._session = open_session(gateway_address)
+        if sandbox_pass:
+            self._session.headers[wiring.SANDBOX_PASS_HEADER] = sandbox_pass
         self._session.headers["accept"] = "application/json, text/event-stream"
         self._limits = limits.model_dump(exclude_defaults=True)
 

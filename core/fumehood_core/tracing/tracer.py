@@ -60,5 +60,17 @@ class Tracer:
                 attributes=span.attributes,
                 error=span.error,
             )
-            for sink in self._sinks:
-                sink(finished)
+            self.record(finished)
+
+    def record(self, span: Span) -> None:
+        for sink in self._sinks:
+            sink(span)
+
+    @contextmanager
+    def below(self, trace_id: str, span_id: str) -> Iterator[None]:
+        """Goes on with a trace that another process began."""
+        token = _current.set(OpenSpan(trace_id, span_id, {}))
+        try:
+            yield
+        finally:
+            _current.reset(token)

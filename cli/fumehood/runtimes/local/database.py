@@ -91,13 +91,11 @@ class Database:
 
     @staticmethod
     def _relay(url: str) -> Spec:
-        place = {
-            name: value
-            for name, value in _parameters(url).items()
-            if name in ("host", "port", "sslmode", "sslrootcert")
-        }
+        from fumehood_kb.relay import Upstream
+
+        place = vars(Upstream.of(_parameters(url)))
         return Spec(
-            argv=python("-m", "fumehood.runtimes.local.relay", json.dumps(place)),
+            argv=python("-m", "fumehood_kb.relay", json.dumps(place)),
             env=base_environment(),
             stop_signal=signal.SIGKILL,
             data_folder="",

@@ -7,7 +7,7 @@ from fumehood.runtimes import zones
 from fumehood.runtimes.local.control import base_environment, python
 from fumehood.runtimes.local.service import Spec
 from fumehood.settings import Settings
-from fumehood_core.parser_version import ocr_installed, parser_version
+from fumehood_core.parser_version import parsers_installed
 
 _ROUTE_OUT = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
@@ -16,8 +16,7 @@ def server_specs(settings: Settings, urls: Mapping[str, str], ledger_url: str) -
     told = zones.gateway_environment(
         settings, mock=urls["mock"], sandbox=urls["sandbox"], ledger_url=ledger_url
     )
-    parsers = f"{parser_version()} {ocr_installed()}"
-    sandbox = _spec(["fumehood_mcp"], zones.sandbox_environment(settings), version=parsers)
+    sandbox = _spec(["fumehood_mcp"], zones.sandbox_environment(settings), version=parsers_installed())
     return {
         # The gateway alone has something to finish: its ledger.
         "gateway": _spec(["fumehood_gateway"], told | _route_out(settings), stop_signal=signal.SIGTERM),

@@ -1,4 +1,4 @@
-"""Joins a Unix socket to the Postgres in KB_URL, because the agent's box has no network.
+"""Joins a Unix socket to a Postgres elsewhere, because the agent's box has no network.
 
 libpq never encrypts a Unix socket, so the relay does it, following the URL's `sslmode`.
 """
@@ -10,8 +10,9 @@ import socket
 import ssl
 import struct
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from fumehood_core import wiring
 
@@ -28,6 +29,11 @@ class Upstream:
     sslmode: str = "prefer"
     sslrootcert: str = "~/.postgresql/root.crt"
 
+    @classmethod
+    def of(cls, parameters: Mapping[str, str]) -> "Upstream":
+        """From a connection's parameters, leaving out the login."""
+        return cls(**{each.name: parameters[each.name] for each in fields(cls) if each.name in parameters})
+
     async def relay(self, from_agent: asyncio.StreamReader, to_agent: asyncio.StreamWriter) -> None:
         try:
             from_server, to_server = await self._connect()
@@ -35,7 +41,7 @@ class Upstream:
             print(f"Cannot reach {self.host}: {error}", file=sys.stderr)
             to_agent.close()
             return
-        await asyncio.gather(_copy(from_agent, to_server), _copy(from_server, to_agent, greeting=True))
+        await asyncio.gather(copy(from_agent, to_server), copy(from_server, to_agent, greeting=True))
 
     async def _connect(self) -> Streams:
         if self.host.startswith("/"):
@@ -60,7 +66,7 @@ class Upstream:
         return context
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, greeting: bool = False) -> None:
+async def copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, greeting: bool = False) -> None:
     with suppress(OSError, EOFError):
         if greeting:  # libpq refuses a login that is bound to a TLS channel which it cannot see
             kind, length = struct.unpack("!cI", await reader.readexactly(5))
