@@ -18,5 +18,5 @@ keys:
   intern:
     env: INTERN_GATEWAY_KEY
     models: [mock-model]
-    max_budget: 0.005
+    max_budget: 0.001
     budget_duration: 1d

@@ -3,12 +3,12 @@
 # `os.environ/NAME` takes a value from the environment or .env, and only the gateway receives it.
 # An entry is left out until its variables are set. A key must list a model (agents.yaml) to use it.
 model_list:
-  # An offline fake, with a pretend price in USD per million tokens.
+  # An offline fake, with a pretend price in USD per million tokens, and a known way of counting them.
   - model_name: mock-model
     litellm_params:
       model: openai/mock-model
       api_base: os.environ/FUMEHOOD_MOCK_URL
-    model_info: {input_price: 1, output_price: 2}
+    model_info: {input_price: 1, output_price: 2, bytes_per_token: 4, preamble_tokens: 0}
 
   - model_name: mock-embed
     litellm_params:

@@ -46,7 +46,6 @@ class Models:
         self._paces: dict[tuple[str, str], Pace] = defaultdict(lambda: Pace(plan.concurrency))
         self._calls: OrderedDict[bytes, asyncio.Task[Completion]] = OrderedDict()
         self._joined: Counter[bytes] = Counter()
-        self._unaffordable: dict[str, tuple[int, Refusal]] = {}
         self._lab_down_since: float | None = None
 
     async def complete(self, assignment: Assignment, request: dict[str, Any], charge: Charge) -> Completion:
@@ -97,9 +96,7 @@ class Models:
         refused_since = 0.0
         while True:
             async with pace.turn():
-                outcome = self._known_refusal(assignment, body) or await self._post(
-                    assignment, body, charge, pace
-                )
+                outcome = await self._post(assignment, body, charge, pace)
             if isinstance(outcome, Completion):
                 return outcome
             setbacks[outcome.type] += 1
@@ -129,11 +126,6 @@ class Models:
         if time.monotonic() - self._lab_down_since > LAB_PATIENCE_SECONDS or attempts > LAB_ATTEMPTS:
             raise SetupError(f"{refusal.message.rstrip('.')}. See `fumehood logs`, then run again.")
         await asyncio.sleep(random.uniform(0.5, 1))
-
-    def _known_refusal(self, assignment: Assignment, body: bytes) -> Refusal | None:
-        """Calls stop once the money has run out. A smaller request may still fit, so that one is sent."""
-        smallest, refusal = self._unaffordable.get(assignment.name, (0, None))
-        return refusal if len(body) >= smallest else None
 
     async def _post(
         self, assignment: Assignment, body: bytes, charge: Charge, pace: Pace
@@ -171,9 +163,7 @@ class Models:
         refusal = refusal_of(response.status, response.headers, data)
         if refusal.type not in _LAB_DOWN:
             self._lab_down_since = None
-        if refusal.type in _OUT_OF_MONEY:
-            self._unaffordable[assignment.name] = (len(body), refusal)
-        elif refusal.status == 429:
+        if refusal.status == 429:
             pace.pushed_back(sent_at, max(refusal.retry_after or min(1 + pace.refused_for / 2, 20), 0.05))
         return refusal
 

@@ -4,6 +4,7 @@ LiteLLM obeys hundreds more. Some would spend past the reservation (`n`, `num_re
 provider's own tools), and some would make it fetch or send to an address that the caller chose.
 """
 
+import math
 from typing import Annotated, Any, Literal, Required
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
@@ -115,8 +116,7 @@ def parse(shape: TypeAdapter[Any], untrusted: bytes) -> Body:
     return body
 
 
-def most_prompt_tokens(body: Body, tokens_per_image: int) -> int:
-    """No tokenizer makes more than a token of a byte, so this holds for every model."""
+def most_prompt_tokens(body: Body, tokens_per_image: int, bytes_per_token: int, preamble: int | None) -> int:
     if "input" in body:
         return len(to_json(body))
     images = [
@@ -126,6 +126,7 @@ def most_prompt_tokens(body: Body, tokens_per_image: int) -> int:
         for part in message["content"]
         if part["type"] == "image_url"
     ]
-    # Providers add a preamble of their own, and a longer one to explain tools and schemas.
-    preamble = 1024 if "tools" in body or "response_format" in body else 128
-    return len(to_json(body)) + preamble + sum(tokens_per_image - len(url) for url in images)
+    if preamble is None:  # providers add one of their own, and a longer one to explain tools and schemas
+        preamble = 1024 if "tools" in body or "response_format" in body else 128
+    text_bytes = len(to_json(body)) - sum(map(len, images))
+    return math.ceil(text_bytes / bytes_per_token) + preamble + tokens_per_image * len(images)

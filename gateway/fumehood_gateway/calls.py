@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import math
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import Send
+from starlette.types import Message, Send
 
 from fumehood_core import wiring
 from fumehood_gateway import full_lane, short_lane
@@ -22,6 +23,8 @@ from fumehood_kb.keys import MOST_USD, format_usd, to_nanos
 from fumehood_kb.ledger import Ledger, OverBudget, RunCap, VirtualKey
 
 FEWEST_TOKENS = 16
+_CUT_OFF = re.compile(rb'"finish_reason"\s*:\s*"length"')  # inside a string, these quotes would be escaped
+_CAP_TOO_LOW = re.compile(r"max_(completion_|output_)?tokens")
 log = logging.getLogger("gateway")
 
 
@@ -32,6 +35,8 @@ class Call:
     body: Body
     reservation: str
     reserved: int
+    shortfall: Refusal | None
+    """Set if max_tokens was lowered to the money left: what to say if the answer needs more."""
 
 
 @dataclass
@@ -45,29 +50,45 @@ class Calls:
         model = self.catalog.find(body["model"], key.rights)
         run = _run_cap(request)
         first = model.deployments[0]
-        may_shorten = "messages" in body and "max_tokens" not in body
         body = {**body, "model": model.name}
         if "messages" in body:
             wanted = body.get("max_tokens", first.default_max_tokens)
             body["max_tokens"] = min(wanted, first.most_output_tokens or wanted)
+        shortfall = None
         while True:
             worst = model.worst_case(body)
             try:
                 async with _while_connected(request):
-                    return Call(key, model, body, await self.ledger.reserve(key, worst, run), worst)
+                    reservation = await self.ledger.reserve(key, worst, run)
+                return Call(key, model, body, reservation, worst, shortfall)
             except OverBudget as over:
-                # A caller who named no cap gets as long an answer as the money allows.
-                if not may_shorten or body["max_tokens"] <= FEWEST_TOKENS:
-                    raise _over_budget(over, key, worst) from over
-                body["max_tokens"] //= 2
+                tokens = body.get("max_tokens", 0)
+                least = model.worst_case({**body, "max_tokens": FEWEST_TOKENS}) if tokens else worst
+                if tokens <= FEWEST_TOKENS or least > over.left:
+                    state = f"has ${format_usd(over.left)} left, and this call could cost more"
+                    raise _over_budget(over, key, state) from over
+                # This claims all that is left, so it is granted only once the calls in flight have settled.
+                spare = (tokens - FEWEST_TOKENS) * (over.left - least) // (worst - least)
+                body["max_tokens"] = FEWEST_TOKENS + spare
+                shortfall = _over_budget(over, key, "ran out before the answer was finished")
 
     async def make(self, call: Call, request: Request, send: Send) -> None:
         cost = call.reserved  # whatever goes wrong, unless we learn better
+        held: list[Message] = []
+
+        async def hold(message: Message) -> None:
+            """A stream that the budget may cut off is not begun until it is known to be whole."""
+            held.append(message)
+
         try:
-            reply = await self._send_adapting(call, request, send)
+            reply = await self._send_adapting(call, request, hold if call.shortfall else send)
             if reply.usage:
                 deployments = {deployment.id: deployment for deployment in call.model.deployments}
                 cost = deployments.get(reply.deployment_id or "", call.model.deployments[0]).cost(reply.usage)
+            if call.shortfall and any(
+                map(_CUT_OFF.search, [reply.body, *(m.get("body", b"") for m in held)])
+            ):
+                raise replace(call.shortfall, maybe_billed=True)
         except Refusal as refusal:
             cost = cost if refusal.maybe_billed else 0
             refusal.message = call.model.hide_secrets(refusal.message)
@@ -76,6 +97,8 @@ class Calls:
             raise
         finally:
             await self.ledger.settle(call.reservation, cost)
+        for message in held:
+            await send(message)
         if call.body.get("stream"):
             await send({"type": "http.response.body", "body": reply.body})
         else:
@@ -92,8 +115,16 @@ class Calls:
                 async with _while_connected(request):
                     return await self.lane.send(call.model.deployments[0], body)
             except Refusal as refusal:
-                if not call.model.quirks.learn(body, refusal):
-                    raise
+                if call.model.quirks.learn(body, refusal):
+                    continue
+                # A reasoning model may refuse a low cap, where others cut the answer off.
+                if (
+                    call.shortfall
+                    and refusal.type == "provider_error"
+                    and _CAP_TOO_LOW.search(refusal.message)
+                ):
+                    raise replace(call.shortfall, maybe_billed=refusal.maybe_billed) from refusal
+                raise
 
 
 @asynccontextmanager
@@ -130,9 +161,8 @@ def _run_cap(request: Request) -> RunCap | None:
     return RunCap(run, to_nanos(min(usd, MOST_USD)))
 
 
-def _over_budget(over: OverBudget, key: VirtualKey, worst: int) -> Refusal:
-    sums = f"has ${format_usd(over.left)} left, and this call could cost ${format_usd(worst)}"
+def _over_budget(over: OverBudget, key: VirtualKey, state: str) -> Refusal:
     if over.budget == "run":
-        return Refusal(402, "run_budget_exceeded", f"The run's budget {sums}. Raise --budget to go on.")
+        return Refusal(402, "run_budget_exceeded", f"The run's budget {state}. Raise --budget to go on.")
     fix = f"Raise its max_budget in gateway/agents.yaml, or run `fumehood keys --reset {key.name}`."
-    return Refusal(402, "budget_exceeded", f"The budget of the key {key.name!r} {sums}. {fix}")
+    return Refusal(402, "budget_exceeded", f"The budget of the key {key.name!r} {state}. {fix}")

@@ -57,7 +57,9 @@ class Deployment:
 
     def worst_case(self, body: Body) -> int:
         per_image = TOKENS_PER_IMAGE_4O_MINI if "4o-mini" in self._listed_as else TOKENS_PER_IMAGE
-        prompt, completion = most_prompt_tokens(body, per_image), body.get("max_tokens", 0)
+        # No tokenizer makes more than a token of a byte, so the default holds for every model.
+        counting = self._info.get("bytes_per_token", 1), self._info.get("preamble_tokens")
+        prompt, completion = most_prompt_tokens(body, per_image, *counting), body.get("max_tokens", 0)
         cost = self.cost({"prompt_tokens": prompt, "completion_tokens": completion})
         cache_write = 0 if self._own_price else self._info.get("cache_creation_input_token_cost") or 0
         return cost + to_nanos(prompt * max(cache_write - self.input_price, 0))

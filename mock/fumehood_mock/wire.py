@@ -99,7 +99,8 @@ def _written_tokens(said: Said) -> int:
 
 
 def _prompt_tokens(request: Json) -> int:
-    tokens = count_tokens(json.dumps(request["tools"])) if request.get("tools") else 0
+    tools = json.dumps(request.get("tools"), ensure_ascii=False, separators=(",", ":"))
+    tokens = count_tokens(tools) if request.get("tools") else 0
     for message in request["messages"]:
         tokens += count_tokens(text_of(message))
         if isinstance(message.get("content"), list):

@@ -13,10 +13,12 @@ from psycopg.conninfo import conninfo_to_dict
 from fumehood_core.wiring import COST_HEADER, RUN_BUDGET_HEADER, RUN_HEADER
 from fumehood_kb.keys import to_nanos
 from support.gateway import PROVIDER_KEY, USAGE, completion, eventually
+from support.model import say
 
 ONE_CALL = 20_000  # USAGE, at one and two dollars a million
 SCHEMA = {"type": "object", "properties": {"total": {"type": "number"}}, "additionalProperties": False}
 FORMAT = {"type": "json_schema", "json_schema": {"name": "fields", "strict": True, "schema": SCHEMA}}
+LONG_ANSWER = " ".join(map(str, range(500)))
 picky_models = (f"picky{number}" for number in itertools.count())
 
 
@@ -97,30 +99,49 @@ def test_a_field_that_could_outspend_the_reservation_is_refused(gateway, new_key
 
 def test_concurrent_calls_wait_for_refunds_and_stop_only_when_the_money_is_gone(gateway, new_key):
     key = new_key(usd=0.0008)  # one reservation is about half of this, and one call a fortieth
-    with ThreadPoolExecutor(24) as pool:
-        responses = list(pool.map(lambda _: key.chat(), range(24)))
+    with ThreadPoolExecutor(32) as pool:
+        responses = list(pool.map(lambda _: key.chat(), range(32)))
     answered = [response for response in responses if response.status_code == 200]
     assert {refusal(response) for response in responses if response not in answered} == {
         (402, "budget_exceeded")
     }
-    assert len(answered) == len(gateway.upstream.seen) == 20
-    assert key.balance.spent == 20 * ONE_CALL
+    assert len(answered) == len(gateway.upstream.seen) == 29
+    assert key.balance.spent == 29 * ONE_CALL  # what is left is less than one prompt's worst case
     assert key.chat("free").status_code == 200
 
 
 def test_a_run_has_a_cap_of_its_own_that_it_cannot_raise(new_key):
     key = new_key()
-    run = {RUN_HEADER: key.name, RUN_BUDGET_HEADER: "0.00043"}
+    run = {RUN_HEADER: key.name, RUN_BUDGET_HEADER: "0.00027"}
     assert [key.chat(headers=run).status_code for _ in range(3)] == [200, 200, 402]
     assert refusal(key.chat(headers={**run, RUN_BUDGET_HEADER: "5"})) == (402, "run_budget_exceeded")
     assert key.chat(headers={**run, RUN_BUDGET_HEADER: "nan"}).status_code == 400
     assert key.chat().status_code == 200
 
 
-def test_a_missing_cap_becomes_one_that_the_budget_can_pay(gateway, new_key):
+def test_a_cap_is_lowered_to_what_the_budget_can_pay(gateway, new_key):
     new_key().chat(max_tokens=None)
-    new_key(usd=0.001).chat(max_tokens=None)
-    assert [body["max_tokens"] for body in gateway.upstream.bodies] == [4096, 256]
+    assert [new_key(usd=0.001).chat(max_tokens=cap).status_code for cap in (None, 1024)] == [200, 200]
+    assert [body["max_tokens"] for body in gateway.upstream.bodies] == [4096, 397, 397]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_answer_that_the_budget_cut_off_is_charged_and_refused(gateway, new_key, stream):
+    key = new_key(usd=0.0005)
+    gateway.mock.on("Hi", say("short"), say(LONG_ANSWER))
+    whole, cut = (key.chat("mock-model", stream=stream, max_tokens=1024) for _ in range(2))
+    assert (whole.status_code, "short" in whole.text, "[DONE]" in whole.text) == (200, True, stream)
+    assert refusal(cut) == (402, "budget_exceeded")
+    assert 200_000 < charged(cut) < key.balance.spent <= 500_000
+
+
+def test_only_a_cap_that_the_budget_set_becomes_its_refusal(gateway, new_key):
+    too_low = openai_error("Could not finish the message because max_tokens was reached.")
+    gateway.upstream.replies += [(400, too_low)] * 2
+    assert refusal(new_key(usd=0.0003).chat()) == (402, "budget_exceeded")
+    assert refusal(new_key().chat()) == (400, "provider_error")
+    gateway.mock.on("Hi", say(LONG_ANSWER))
+    assert new_key().chat("mock-model").json()["choices"][0]["finish_reason"] == "length"
 
 
 def test_a_picture_reserves_by_what_it_can_cost_and_not_by_its_bytes(new_key):

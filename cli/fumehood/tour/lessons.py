@@ -17,13 +17,13 @@ with psycopg.connect(os.environ["FUMEHOOD_MEMORY_URL"]) as memory:
 def a_key_runs_out(room: Classroom) -> None:
     room.say(
         "The agent holds no provider's key, only a virtual one that the gateway issued. The key named "
-        "intern may spend half a cent. Here it is set to work on the samples."
+        "intern may spend a tenth of a cent. Here it is set to work on the samples."
     )
     room.fumehood("run", "--key", "intern", exits=1)
     room.fumehood("keys")
     stopped = [one for one in room.records().values() if one.error and one.error.code == "budget_exceeded"]
     room.confirm(
-        stopped and room.summary().usage.cost_usd <= 0.005,
+        stopped and room.summary().usage.cost_usd <= 0.001,
         "The gateway reserves the most that a call could cost before it sends it, so the budget held. "
         f"The {len(stopped)} items that it could not pay for still have a record, which says why.",
     )

@@ -102,7 +102,8 @@ BEGIN
                run_room + coalesce(sum(amount) FILTER (WHERE run = run_id), 0)
         INTO key_room, run_room FROM spend.open_reservations;
         RETURN jsonb_build_array(
-            CASE WHEN wanted > key_room THEN 'over_key' WHEN wanted > run_room THEN 'over_run' ELSE 'wait' END,
+            CASE WHEN wanted <= least(key_room, run_room) THEN 'wait'
+                 WHEN key_room = least(key_room, run_room) THEN 'over_key' ELSE 'over_run' END,
             greatest(least(key_room, run_room), 0)
         );
     END IF;
