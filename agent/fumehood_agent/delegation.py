@@ -38,9 +38,9 @@ class Delegation:
 
     async def _send(self, errands: list[Errand]) -> list[dict[str, Consulted]]:
         batch = Batch(number=next(self._numbers), errands=errands)
-        awaited = self._awaited[batch.number] = asyncio.get_running_loop().create_future()
+        self._awaited[batch.number] = asyncio.get_running_loop().create_future()
         send(batch)
-        report = await awaited
+        report = await self._awaited[batch.number]
         if report.stopped:
             raise SetupError(report.stopped)
         for span in report.spans:

@@ -25,9 +25,9 @@ class Relays:
         }
 
     async def open(self) -> None:
-        relays = partial(_relay, self._config.gateway), Upstream.of(self._memory).relay
-        for relay, path in zip(relays, self.sockets, strict=True):
-            await asyncio.start_unix_server(relay, path, backlog=2048)
+        gateway, memory = self.sockets
+        await asyncio.start_unix_server(partial(_relay, self._config.gateway), gateway, backlog=2048)
+        await asyncio.start_unix_server(Upstream.of(self._memory).relay, memory)
 
 
 async def _relay(gateway: str, from_agent: asyncio.StreamReader, to_agent: asyncio.StreamWriter) -> None:
