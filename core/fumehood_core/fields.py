@@ -120,12 +120,13 @@ class Check(Closed):
     pattern: str | None = Field(None, description="A regular expression that the whole value must match.")
     sum_of: list[str] = Field([], description="Fields that add up to this one. `-name` is subtracted.")
     tolerance: float = Field(0.01, ge=0, description="How far the sum may be off.")
+    final: bool = Field(False, description="The page must not go on adding to it, as it does to a subtotal.")
 
     def fit(self, fields: dict[str, FieldSpec]) -> None:
         """Raises Misfit unless this rule can be applied to those fields."""
         bounds = [bound for bound in (self.min, self.max) if bound is not None]
-        if not (bounds or self.pattern or self.sum_of):
-            raise Misfit("This check has no rule. Give it min, max, pattern or sum_of.")
+        if not (bounds or self.pattern or self.sum_of or self.final):
+            raise Misfit("This check has no rule. Give it min, max, pattern, sum_of or final.")
         for bound in bounds:
             _expect(
                 fields, self.field, ("date",) if isinstance(bound, date) else NUMERIC, f"the bound {bound}"
@@ -138,6 +139,8 @@ class Check(Closed):
                 re.compile(self.pattern)
             except re.error as error:
                 raise Misfit(f"The pattern is not a regular expression: {error}.") from error
+        if self.final:
+            _expect(fields, self.field, NUMERIC, "final")
         for addend in self.sum_of:
             _expect(fields, addend.removeprefix("-"), NUMERIC, "sum_of")
         if self.sum_of and _expect(fields, self.field, NUMERIC, "sum_of"):

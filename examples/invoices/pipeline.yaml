@@ -19,6 +19,6 @@ specialists:
       total: {type: money, required: true, description: the amount due}
     checks:
       # A subtotal is on the page too, so evidence alone would accept it as the total.
-      - {field: total, sum_of: [lines.amount, tax], tolerance: 0.02}
+      - {field: total, sum_of: [lines.amount, tax], tolerance: 0.02, final: true}
       - {field: date, min: 2000-01-01}
     summary: "Invoice {number} from {vendor}, for {total}."

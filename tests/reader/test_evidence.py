@@ -97,6 +97,21 @@ FOUND = [
     ("請求元は山田商事です", "string", "山田商事", "山田商事"),
     ("Nº12345", "string", "12345", "12345"),
     ("C++, C", "string", "C", "C"),
+    ("Acme™ Ltd¹", "string", "Acme Ltd", "Acme™ Ltd"),
+    ("7,12345,2024-01-15,150.00", "string", "12345", "12345"),
+    ("INV-001,12.50", "string", "INV-001", "INV-001"),
+    ("INVOICE-12345", "string", "12345", "12345"),
+    ("2024-01-15,150.00", "number", 150, "150.00"),
+    ("Salary £45,000", "integer", 45000, "45,000"),
+    ("Total 12. 50\nCash", "number", 12.5, "12. 50"),
+    ("３，０００円", "number", 3000, "３，０００"),
+    ("Paid $20.00 TOP UP", "money", money(20, "USD"), "20.00"),
+    ("12.50 Euro", "money", money(12.5, "EUR"), "12.50"),
+    ("19 04 2014 10:22", "date", "2014-04-19", "19 04 2014"),
+    ("Apr 19 '14", "date", "2014-04-19", "Apr 19 '14"),
+    ("Apr-19-14", "date", "2014-04-19", "Apr-19-14"),
+    ("No 5 - 19-04-2014", "date", "2014-04-19", "19-04-2014"),
+    ("19. Mrz. 2014", "date", "2014-03-19", "19. Mrz. 2014"),
 ]
 
 DOUBTED = [
@@ -167,6 +182,20 @@ DOUBTED = [
     ("jo.hn@example.org", "string", "john@example.org", "not_found"),
     ("big.john@example.org.uk", "string", "john@example.org", "not_found"),
     ("Total - none", "string", "-", "not_found"),
+    ("INV-2024-001", "string", "2024-001", "not_found"),
+    ("12,50", "string", "50", "not_found"),
+    ("2024-01-15,150.00", "number", 15150, "not_found"),
+    *(("19 April 2014", "number", piece, "not_found") for piece in (19, 2014)),
+    *((text, "number", 12, "not_found") for text in ("$12k", "12€50", "12⁵⁰", "12½", "١٢٫٥٠")),
+    ("Total 12. 50", "number", 12, "ambiguous"),
+    ("$1.234", "number", 1234, "ambiguous"),
+    *((text, "number", 9.32, "misread") for text in ("Discount 1 –9.32", "‑9.32")),
+    ("12,50 zł, or 3 EUR", "money", money(12.5, "EUR"), "wrong_currency"),
+    ("$12.50 CAD, or 9 USD", "money", money(12.5, "USD"), "wrong_currency"),
+    ("1 May 2020 June 4", "date", "2020-06-04", "not_found"),
+    ("12.15 March 2020", "date", "2020-03-15", "not_found"),
+    ("03 04 2025", "date", "2025-04-03", "ambiguous"),
+    ("Tel 01 19 04 2014", "date", "2014-04-19", "not_found"),
 ]
 
 
@@ -198,6 +227,20 @@ def test_any_other_goes_to_review(text, spec, value, code):
 def test_a_judgement_needs_no_evidence(spec, value):
     answer = judge("Nothing here.", spec, value)
     assert (answer.status, answer.result, answer.evidence) == ("ok", {"it": value}, {})
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Netto 100,00\n19% MwSt 19,00\nSumme 119,00", "review"),
+        ("Net 100\nGST 5\nPST 7\nDue 112", "review"),
+        ("Net 80.00\nVAT 20.00\nTotal 100.00\nCash 150.00\nChange 50.00", "ok"),
+        ("Total 100.00\nTax 0.00\nDue 100.00\nCash 200.00", "ok"),
+    ],
+)
+def test_a_final_amount_is_one_that_the_page_adds_no_more_to(text, status):
+    reader = reader_of({"total": "number"}, checks=[{"field": "total", "final": True}])
+    assert read_now(reader, document(text), FakeDesk({"total": 100})).status == status
 
 
 def test_evidence_names_its_page_and_counts_into_the_whole_text():

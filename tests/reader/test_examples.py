@@ -32,7 +32,12 @@ def test_the_invoice_example_catches_a_subtotal_given_as_the_total():
     assert right.status == "ok"
     wrong = read_now(reader, invoice, FakeDesk(right.result | {"total": {"amount": 114, "currency": "GBP"}}))
     assert (wrong.evidence["total"].quote, wrong.status) == ("114.00", "review")
-    assert wrong.error.message == "total: it is 114, but lines.amount + tax comes to 118.8"
+    assert wrong.doubts[0].message == "total: it is 114, but lines.amount + tax comes to 118.8"
+    untaxed = read_now(reader, invoice, FakeDesk(wrong.result | {"tax": None}))
+    assert (
+        untaxed.error.message
+        == "total: 114.00 looks like a subtotal: the amounts after it bring it to 118.80"
+    )
 
 
 def test_the_pipeline_in_the_docs_is_valid(tmp_path):

@@ -10,7 +10,7 @@ from fumehood_agent.reader.desk import Desk
 from fumehood_agent.reader.evidence.conventions import Conventions
 from fumehood_agent.reader.findings import Tree, is_empty, leaves, plain
 from fumehood_agent.reader.grounding import Grounder
-from fumehood_agent.reader.interview import Interview
+from fumehood_agent.reader.interview import Answered, Interview
 from fumehood_agent.reader.merging import merge
 from fumehood_agent.reader.parts import split
 from fumehood_agent.reader.rules import failed, missing
@@ -22,6 +22,7 @@ from fumehood_core.plan import Workload
 from fumehood_core.records import Answer, Doubt, Problem, Turn
 
 _READ_PICTURES = "Run `make ocr` to install OCR, or set `vision: true` on this reader."
+_QUICK_CHARACTERS = 10_000
 _LONGEST_SUMMARY = 300
 _CHARACTERS_PER_TOKEN = 3.5
 _TOKENS_PER_VALUE = 14
@@ -33,23 +34,24 @@ async def read(reader: Reader, extracted: Extracted, desk: Desk) -> Answer:
     parts = split(reader, extracted, text)
     if not parts:
         raise ItemError("no_text", _why_no_text(extracted), lasting=True)
-    briefing = briefing_for(reader)
-    answers = await Interview(briefing, text, desk).answers(parts)
+    answers = await Interview(briefing_for(reader), text, desk).answers(parts)
+    if len(text) > _QUICK_CHARACTERS:  # searching a long text must not hold up the other items
+        return await asyncio.to_thread(_judge, reader, extracted, text, answers)
+    return _judge(reader, extracted, text, answers)
 
-    conventions = Conventions(text)
-    trees: list[Tree] = []
-    for answer in answers:
-        if trees:
-            await asyncio.sleep(0)  # a very long document should not hold up the other items
-        trees.append(Grounder(text, answer.part, conventions).ground(briefing.root, answer.values))
-    tree = merge(briefing.root, trees)
 
+def _judge(reader: Reader, extracted: Extracted, text: str, answers: list[Answered]) -> Answer:
+    root, conventions = briefing_for(reader).root, Conventions(text)
+    tree = merge(root, [Grounder(text, each.part, conventions).ground(root, each.values) for each in answers])
     result = plain(tree)
+    evidence = {path: finding.evidence for path, finding in leaves(tree) if finding.evidence}
     doubts = list(_doubts(reader, extracted, tree, result))
+    for number, row in enumerate(_rows(reader, result)):
+        doubts += failed(reader.checks, row, f"{ROWS}.{number}" if reader.many else "", text, evidence)
     return Answer(
         status="review" if doubts else "ok",
         result=result,
-        evidence={path: finding.evidence for path, finding in leaves(tree) if finding.evidence},
+        evidence=evidence,
         summary=_summary(reader, result),
         error=_problem(doubts),
         doubts=doubts,
@@ -108,8 +110,6 @@ def _doubts(reader: Reader, extracted: Extracted, tree: Tree, result: dict[str, 
         for code, reason in finding.doubts:
             yield Doubt(field=path, code=code, message=f"{path}: {reason}")
     yield from missing(briefing_for(reader).root, result)
-    for number, row in enumerate(_rows(reader, result)):
-        yield from failed(reader.checks, row, f"{ROWS}.{number}" if reader.many else "")
 
 
 def _problem(doubts: list[Doubt]) -> Problem | None:

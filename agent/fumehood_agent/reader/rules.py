@@ -6,9 +6,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from fumehood_agent.reader.evidence.running_sums import grown_to
 from fumehood_agent.reader.findings import amount_of, below, is_empty
 from fumehood_core.fields import Check, FieldSpec
-from fumehood_core.records import Doubt
+from fumehood_core.records import Doubt, Evidence
 
 
 def missing(spec: FieldSpec, value: Any, path: str = "") -> Iterator[Doubt]:
@@ -22,10 +23,12 @@ def missing(spec: FieldSpec, value: Any, path: str = "") -> Iterator[Doubt]:
             yield from missing(field, value[name], below(path, name))
 
 
-def failed(checks: list[Check], row: dict[str, Any], prefix: str) -> Iterator[Doubt]:
+def failed(
+    checks: list[Check], row: dict[str, Any], prefix: str, text: str, evidence: dict[str, Evidence]
+) -> Iterator[Doubt]:
     for check in checks:
         for path, value in _values_at(row, check.field.split("."), prefix):
-            for reason in _faults(check, value, row):
+            for reason in (*_faults(check, value, row), *_not_final(check, value, text, evidence.get(path))):
                 yield Doubt(field=path, code="check_failed", message=f"{path}: {reason}")
 
 
@@ -39,6 +42,13 @@ def _faults(check: Check, given: Any, row: dict[str, Any]) -> Iterator[str]:
         yield f'"{str(value)[:80]}" does not match {check.pattern}'
     if check.sum_of:
         yield from _sum_faults(check, given, row)
+
+
+def _not_final(check: Check, given: Any, text: str, evidence: Evidence | None) -> Iterator[str]:
+    if check.final and evidence:
+        value = abs(Decimal(str(amount_of(given))))
+        if larger := grown_to(value, Decimal(str(check.tolerance)), text, evidence.start):
+            yield f"{evidence.quote} looks like a subtotal: the amounts after it bring it to {larger}"
 
 
 def _sum_faults(check: Check, given: Any, row: dict[str, Any]) -> Iterator[str]:

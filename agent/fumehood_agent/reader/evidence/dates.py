@@ -12,21 +12,41 @@ from fumehood_agent.reader.evidence.numeric_dates import NumericDate, full_year,
 from fumehood_agent.reader.evidence.sighting import Sighting, best, settle
 
 _GAP = r"[\s.,/-]{0,12}+"
-_DAY = r"(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|ste|de|e|[º°])?"
+_DAY = r"(?<!\d[,:])(?<!\d\.(?=\d\d \w))(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|ste|de|e|[º°])?"
 _MONTH = r"(?P<month>[^\W\d_](?:[^\W\d_]|[\u0300-\u036f]){2,14}+)"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
+_SHORT_YEAR = r"(?P<year>\d\d)(?![:.,]?\d|,? \d{4}\b)"
 # Each is a lookahead, so that a near miss cannot swallow the start of a real date.
 _SPELLED = [
-    re.compile(rf"(?=(?P<whole>{form}))", re.IGNORECASE)
+    re.compile(rf"(?=(?P<whole>{form}))", re.IGNORECASE | re.MULTILINE)
     for form in (
         rf"(?<!\d){_DAY}{_GAP}(?:(?:day\s+)?of\s+|de\s+|d['’])?{_MONTH}{_GAP}(?:(?:del?|of)\s+)?{_YEAR}",
-        rf"(?<!\d){_DAY}[ ./-]?{_MONTH}[ ./'’-]{{0,2}}(?P<year>\d\d)(?![:.,]?\d|,? \d{{4}}\b)",
+        rf"(?<!\d){_DAY}[ ./-]?{_MONTH}[ .,/'’-]{{0,2}}{_SHORT_YEAR}",
+        rf"\b{_MONTH}(?:\.? ?(?=\w+,? ?['’]|\w+, \d\d$)|[-/](?=\d+[-/])){_DAY}[ ,/'’-]{{1,3}}{_SHORT_YEAR}",
         rf"\b{_MONTH}{_GAP}(?:the\s+)?{_DAY}{_GAP}(?:\d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?)?{_YEAR}",
-        rf"(?<!\d){_YEAR}{_GAP}(?:m\.\s)?{_MONTH}{_GAP}{_DAY}(?![:.,]\d|,? \d{{4}}\b)",
+        # In "1 May 2020 June 4", the year is the first date's.
+        rf"(?<!\d)(?!(?<=[\w,]\s)\d+,?\s+\w\w){_YEAR}{_GAP}(?:m\.\s)?{_MONTH}{_GAP}{_DAY}(?![:.,]\d|,? \d{{4}}\b)",
         r"(?<!\d)(?P<year>\d{4})\s?[年년]\s?(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?)\s?[日일]",
         r"(?<![\w/.-])(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?=T\d|\b)",
     )
 ]
+_NEARBY_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_REACH = 24
+
+
+def is_in_a_spelled_date(text: str, place: int) -> bool:
+    window = max(0, place - _REACH), place + _REACH
+    return bool(_NEARBY_YEAR.search(text, *window)) and any(
+        found.start() <= place < found.end("whole")
+        and _NEARBY_YEAR.match(found["year"])
+        and any(_is_month(found, month) for month in range(1, 13))
+        for form in _SPELLED
+        for found in form.finditer(text, *window)
+    )
+
+
+def _is_month(found: re.Match[str], month: int) -> bool:
+    return int(found["month"]) == month if found["month"].isdecimal() else names_month(found["month"], month)
 
 
 class Dates:
@@ -44,8 +64,7 @@ class Dates:
         for form in _SPELLED:
             places = self._spelled_as(form).get((value.year, value.day), [])
             for found in sorted(places, key=lambda found: found.start() < near):
-                month = found["month"]
-                if int(month) == value.month if month.isdecimal() else names_month(month, value.month):
+                if _is_month(found, value.month):
                     yield Sighting(*found.span("whole"))
 
     def _doubt(self, written: NumericDate, value: date, order: str | None) -> tuple[str, str] | None:

@@ -8,10 +8,12 @@ from functools import cache
 _LANGUAGES = (
     "bg ca cs da de de_AT el es et fi fr hr hu id is it lt lv ms nb nl pl pt ro ru sk sl sr_Latn sv tr uk"
 )
+_ALSO_WRITTEN = {"mrz": "marz", "maerz": "marz", "setiembre": "septiembre"}
 
 
 def names_month(word: str, month: int) -> bool:
     plain = _plain(word)
+    plain = _ALSO_WRITTEN.get(plain, plain)
     months = _months("en en_GB").get(plain) or _months(_LANGUAGES).get(plain)
     return months is not None and month in months
 

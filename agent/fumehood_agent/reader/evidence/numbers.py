@@ -9,15 +9,16 @@ from decimal import Decimal
 from functools import cached_property
 
 from fumehood_agent.reader.evidence.conventions import Conventions
-from fumehood_agent.reader.evidence.locales import currency_codes
-from fumehood_agent.reader.evidence.numerals import Numeral, numerals, read
+from fumehood_agent.reader.evidence.dates import is_in_a_spelled_date
+from fumehood_agent.reader.evidence.locales import currency_codes, currency_signs
+from fumehood_agent.reader.evidence.numerals import Numeral, numerals, read, with_usual_marks
 from fumehood_agent.reader.evidence.sighting import Sighting, best, settle
 from fumehood_core.fields import FieldSpec
 
 _REACH = 12
 _SYMBOL = r"[A-Z]{0,3}[$£¥￥€\u20a0-\u20c0]"
 _UNIT = rf"(?:{_SYMBOL}|[A-Z]{{3}}|RM|R[sp]?\.?|[kK]r\.?|Fr\.?)"
-_MINUS = re.compile(rf"(?:(?<![\w-])-|−|(?<![\w-])(?<!\d )–)(?:{_UNIT}\s?)?\Z")
+_MINUS = re.compile(rf"(?:(?<![\w-])[-–]|−)(?:{_UNIT}\s?)?\Z")
 _UNIT_THEN_MINUS = re.compile(rf"\b{_UNIT}-\Z")
 _DASH = re.compile(rf"(?<![\d-])[-−–]\s?(?:{_UNIT}\s?)?\Z")
 _OPENING = re.compile(rf"\(\s?(?:{_UNIT}\s?)?\Z")
@@ -26,9 +27,12 @@ _MINUS_AFTER = re.compile(r"[-−](?![\w-])")
 _CREDIT = re.compile(r" ?CR\b", re.IGNORECASE)
 _END_OF_CELL = re.compile(rf" ?(?:{_UNIT})?(?:$|[\t\r|(]| [ \d(])", re.MULTILINE)
 _GLUED_BEFORE = re.compile(r"(?:(?!x)[A-Za-z][-/_]?|\d[:/]|\d-\d+-)\Z")
-_GLUED_AFTER = re.compile(r"[A-Za-z]+\d|:\d|([-/])\d+\1\d")
+_GLUED_AFTER = re.compile(r"[A-Za-z]+\d|:\d|([-/])\d+\1\d|€\d\d\b| ?[¼-¾⅐-⅞]|[¹²³⁰-⁹]{2}")
 _UNIT_BEFORE = re.compile(rf"(?<![\w$])({_UNIT})[\s-]{{0,2}}\Z")
-_UNIT_AFTER = re.compile(rf"[ \u00a0\u202f]?({_SYMBOL}|[A-Z]{{3}}\b)")
+_UNIT_AFTER = re.compile(
+    rf"[ \u00a0\u202f]?({_SYMBOL}|(?:[A-Z]{{3}}|zł|Kč|kr|Ft|(?i:dollar|euro|pound)s?)\b)"
+)
+_POINT_COUNTRY = re.compile(r"(?<!R)[$£¥￥₹] ?\Z")
 _PERCENT = re.compile(r"\s?%")
 _SCALE = re.compile(r" ?(?i:(k|thousand)|(m|mn|mio|millions?|millionen)|(bn|mrd|billions?))\b")
 
@@ -38,7 +42,7 @@ Row = frozenset[Decimal] | None
 
 class Numbers:
     def __init__(self, text: str, conventions: Conventions) -> None:
-        self._text = text
+        self._text = with_usual_marks(text)
         self._conventions = conventions
 
     def find(
@@ -63,12 +67,15 @@ class Numbers:
             elif inside and not self._is_a_cell(start, end, inside, row):
                 doubt = "ambiguous", f"may be a piece of {self._text[inside[0] : inside[1]]}"
             elif len(set(readings.values())) > 1:
-                doubt = settle(
-                    readings, value.copy_abs(), self._conventions.decimal_marks, spec.decimal, "decimal"
-                )
+                doubt = settle(readings, value.copy_abs(), self._marks(start, end), spec.decimal, "decimal")
             if not doubt and currency and not self._is_in(currency, start, end):
                 doubt = "wrong_currency", f"is not given in {currency}"
             yield Sighting(signed_start, signed_end, doubt)
+
+    def _marks(self, start: int, end: int) -> list[str]:
+        """Where nothing else tells, $1,234 is over a thousand. $1.234 may be either, as fuel is priced so."""
+        is_plain = "," in self._text[start:end] and self._before(_POINT_COUNTRY, start)
+        return self._conventions.decimal_marks or (["."] if is_plain else [])
 
     @cached_property
     def _by_size(self) -> dict[Decimal, list[Numeral]]:
@@ -89,16 +96,17 @@ class Numbers:
         text, start, end = self._text, numeral.start, numeral.end
         if spec.type == "money" and (_PERCENT.match(text, end) or _SCALE.match(text, end)):
             return True
+        unit = self._before(_UNIT_BEFORE, start)
+        is_money = bool(unit and _is_currency(unit[1]))
+        if is_money and _SCALE.match(text, end):
+            return True
         if not text[start:end].isdecimal() or (spec.type == "integer" and end - start >= 4):
             return False
         if (text[start] == "0" and end - start > 2) or _GLUED_AFTER.match(text, end):
             return True
         if text[start - 2 : start - 1].isdigit() and text[start - 1] == "-" and text[end : end + 1] == "-":
             return True
-        if not self._before(_GLUED_BEFORE, start):
-            return False
-        unit = self._before(_UNIT_BEFORE, start)
-        return not (unit and _is_currency(unit[1]))
+        return not is_money and bool(self._before(_GLUED_BEFORE, start) or is_in_a_spelled_date(text, start))
 
     def _is_a_cell(self, start: int, end: int, whole: tuple[int, int], row: Row) -> bool:
         """2 150,00 is two cells if the row has both. With a decimal point, spaces seldom group thousands."""
@@ -133,9 +141,11 @@ class Numbers:
         beside = [unicodedata.normalize("NFKC", unit).rstrip(".") for unit in beside if _is_currency(unit)]
         if not beside:
             return self._conventions.mentions(currency)
-        if any(unit in currency_codes() for unit in beside):
-            return False
-        return any(self._conventions.sign_means(unit.lower(), currency) for unit in beside)
+        # In $12 CAD the code says which dollar. In $12 TOP UP it is only a word.
+        taken = {sign for unit in beside if unit in currency_codes() for sign in currency_signs(unit)}
+        return any(
+            self._conventions.sign_means(sign, currency) for sign in set(map(str.lower, beside)) - taken
+        )
 
     def _units_beside(self, start: int, end: int) -> list[str]:
         before, after = self._before(_UNIT_BEFORE, start), _UNIT_AFTER.match(self._text, end)

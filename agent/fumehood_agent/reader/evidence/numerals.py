@@ -13,8 +13,9 @@ _RUN = re.compile(rf"(?:(?<![\w.,)])\.)?\d++(?:[.,]\d++|[{_BINDING}]\d{{3}}(?!\d
 _SPACED = re.compile(r"(?<![\w.,/:])[1-9]\d{0,2}(?: \d{3}(?!\d)){1,6}(?:[.,]\d+)?(?![.,/:]?\d)")
 _WRAPPED = re.compile(
     r"(?<![\d.,])\d[\d.,]{0,20}(?:(?<=[.,]) ?\r?\n *| ?\r?\n(?=[.,]))[\d.,]{0,20}\d(?![.,]?\d)"
+    r"|(?<![\d.,])\d[\d,]{0,20}(?:\. | \.)\d\d(?=\n|\Z)"  # OCR often puts a space beside the point
 )
-_CUT_AMOUNT = re.compile(r"\d{1,3}(?:[.,]\s*\d{3})+(?:[.,]\s*|\s+[.,])\d\d")
+_CUT_AMOUNT = re.compile(r"\d{1,3}(?:[.,]\s*\d{3})+(?:[.,]\s*|\s+[.,])\d\d|[\d,]+(?:\. | \.)\d\d")
 _GAPS = re.compile(rf"[\s{_BINDING}]")
 _WELL_FORMED = {
     mark: re.compile(
@@ -23,7 +24,10 @@ _WELL_FORMED = {
     )
     for mark, group in (".,", ",.")
 }
-_IN_A_ROW_OF_CELLS = re.compile(r",[^\s-]")
+_CELL_AFTER = re.compile(r",[^\s-]|([-/])\d\d?\1\d")
+_CELL_BEFORE = re.compile(r"(?:,|\d([-/])\d\d?\1)\Z")
+_OTHER_MARK = re.compile(r"(?<=\d)(?:[．٫·](?=\d)|[，٬](?=\d{3}(?!\d)))|[－‐‑０-９]")
+_USUAL_MARKS = str.maketrans("．٫·，٬－‐‑０１２３４５６７８９", "...,,---0123456789")
 _TELLING = re.compile(r"\d[.,]\d\d$|^0[.,]|[.,].*[.,]|\d{4}[.,]|[.,]\d{4}")
 _DATE_OR_TIME = re.compile(r"[0-3]?\d\.(?:0\d|1[0-2])\.|[0-2]?\d\.[0-5]\d ?(?i:uhr|uur|h|[ap]\.?m)\b")
 _HEADING = re.compile(r"^\d\.\d\d\.?\s+[A-Z][a-z]", re.MULTILINE)
@@ -39,6 +43,11 @@ class Numeral(NamedTuple):
     """By decimal mark. Empty for what is no number, such as 1.2.3."""
     inside: tuple[int, int] | None = None
     """The longer numeral that it may be a piece of, as 234,50 may be of 1 234,50."""
+
+
+def with_usual_marks(text: str) -> str:
+    """Other scripts' points, commas and minus signs as ASCII has them. No offset changes."""
+    return text if text.isascii() else _OTHER_MARK.sub(lambda mark: mark[0].translate(_USUAL_MARKS), text)
 
 
 def numerals(text: str) -> Iterator[Numeral]:
@@ -63,13 +72,21 @@ def _runs(text: str) -> Iterator[tuple[int, int]]:
     for found in _RUN.finditer(text):
         start, end = found.span()
         if "," in found[0] and (
-            text[start - 1 : start] == "," or _IN_A_ROW_OF_CELLS.match(text, end) or not read(found[0])
+            _CELL_BEFORE.search(text, max(0, start - 5), start)
+            or _CELL_AFTER.match(text, end)
+            or not read(found[0])
         ):
             for cell in found[0].split(","):
                 yield start, start + len(cell)
                 start += len(cell) + 1
         else:
             yield start, end
+
+
+def separates_cells(text: str, comma: int) -> bool:
+    """Whether a comma between digits is one of a CSV row, and not part of a number."""
+    origin = max(0, comma - _LONGEST)
+    return any(origin + end == comma for _, end in _runs(text[origin : comma + _LONGEST]))
 
 
 def read(numeral: str) -> dict[str, Decimal]:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
+_GAP = r"[\s\u200e\u200f]{0,2}"  # Windows puts direction marks into the dates that it formats
 _DATE = re.compile(
-    r"(?<!\d)(?<!\d[./])(\d{4}|\d\d?)\s{0,2}([-./‐‑–])\s{0,2}(\d\d?)\s{0,2}\2\s{0,2}(\d{4}|\d\d?)"
+    r"(?<!\d)(?<!\d[./])(?!\d+ - \d\d?-\d\d?-\d)"  # in 5 - 19-04-2014, the date begins later
+    rf"(\d{{4}}|\d\d?){_GAP}([-./‐‑–]){_GAP}(\d\d?){_GAP}\2{_GAP}(\d{{4}}|\d\d?)"
     r"(?:(?!\d|[./]\d)|(?<=\d{4})(?=\d\d:\d\d))"  # OCR often joins the time on
 )
+_SPACED_DATE = re.compile(r"(?<![\w.,/:-])(?<!\d )(\d\d)( )(\d\d) ((?:19|20)\d\d)(?![.,]?\d| \d+(?![\d:]))")
 _FIRST_SHORT_YEAR = 1950
 
 
@@ -23,7 +27,7 @@ class NumericDate(NamedTuple):
 
 
 def numeric_dates(text: str) -> Iterator[NumericDate]:
-    for found in _DATE.finditer(text):
+    for found in chain(_DATE.finditer(text), _SPACED_DATE.finditer(text)):
         first, separator, second, third = found.groups()
         orders = {"dmy": (third, second, first), "mdy": (third, first, second), "ymd": (first, second, third)}
         readings = {}

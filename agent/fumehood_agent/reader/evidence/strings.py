@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, chain
 
+from fumehood_agent.reader.evidence.numerals import separates_cells
 from fumehood_agent.reader.evidence.sighting import Sighting
 
 
@@ -18,7 +19,7 @@ class _Essence(dict[int, str]):
             character
             for character in unicodedata.normalize("NFKD", chr(point)).casefold()
             if character in "#%&@"
-            or (unicodedata.category(character)[0] not in "CPZ" and character not in "|`")
+            or (unicodedata.category(character)[0] not in "CPZ" and chr(point) not in "|`™®©")
         )
         return self[point]
 
@@ -26,10 +27,11 @@ class _Essence(dict[int, str]):
 _ESSENCE = _Essence()
 
 # Scripts from Thai onward, but for extended Latin and Greek, need no space between words.
-_LETTER = r"(?:(?![º\u0e00-\u1dff\u2e80-\U0010ffff])[^\W_]|[\u0300-\u036f])"
+_LETTER = r"(?:(?![º¹²³⁰-⁹\u0e00-\u1dff\u2e80-\U0010ffff])[^\W_]|[\u0300-\u036f])"
 _SPLIT_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
-_RUNS_IN = re.compile(r"(?<=\d[-.,/])\d")
-_RUNS_ON = re.compile(r"(?<=\d)(?:[.,]\d|[-/]\w)|(?<=[A-Za-z])(?:\+\+|#(?![\s:]*\w*\d))")
+_RUNS_IN = re.compile(r"(?:(?<=\d[-./])|(?<=[A-Z]{2}[-/])(?<!N[OR].)(?<![A-Z]{5}.))\d")
+_COMMA_IN_DIGITS = re.compile(r"(?<=\d),\d")
+_RUNS_ON = re.compile(r"(?<=\d)(?:\.\d|[-/]\w)|(?<=[A-Za-z])(?:\+\+|#(?![\s:]*\w*\d))")
 _ADDRESS = re.compile(r"\S+@\S+|\w+://\S+|www\.\S+")
 _ADDRESS_RUNS_IN = re.compile(r"(?<=\w[-.+_])")
 _ADDRESS_RUNS_ON = re.compile(r"[-._]\w")
@@ -79,6 +81,9 @@ class Strings:
             or _SPLIT_WORD.match(text, end)
             or _RUNS_IN.match(text, start)
             or _RUNS_ON.match(text, end)
+            or any(
+                _COMMA_IN_DIGITS.match(text, at) and not separates_cells(text, at) for at in (start - 1, end)
+            )
         )
 
     @cached_property
