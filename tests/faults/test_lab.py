@@ -1,6 +1,7 @@
 """Ctrl-C, a database that stands still, and runs that meet."""
 
 import os
+import random
 import signal
 import time
 from dataclasses import replace
@@ -68,3 +69,22 @@ def test_three_first_runs_at_once_two_of_them_on_one_output(cold_lab, tmp_path):
     asked = asked_about(cold_lab.model.requests)
     assert all(asked.count(number) == 1 for number in range(100) if number not in range(50, 60))
     assert cold_lab.pids() == {}
+
+
+def test_a_first_start_that_is_cut_short_leaves_a_lab_that_works(cold_lab):
+    cold_lab.add(bills(range(5)))
+    dice = random.Random(0)
+    for number in (signal.SIGKILL, signal.SIGINT) * 3:
+        with cold_lab.start_run(*FLAGS) as run:
+            eventually(lambda: len(family_of(run.pid)) > 1)
+            time.sleep(dice.uniform(0, 2))
+            family = family_of(run.pid)
+            run.send_signal(number)
+            complaints = run.communicate(timeout=30)[1]
+        assert "Traceback" not in complaints, complaints
+        eventually(lambda: not alive(family), 20)  # noqa: B023
+
+    again = cold_lab.run(*FLAGS)
+
+    assert again.returncode == 0, again.stderr
+    audit_finished(cold_lab.output, range(5))

@@ -1,10 +1,11 @@
 """Faults that could spread: from one reply to many items, or from one item to the run."""
 
 import signal
+import time
 
 import pytest
 
-from support.model import cut_off, fail, hang, say, usual
+from support.model import cut_off, fail, hang, say, slow, usual
 from support.processes import eventually
 
 TOTALS = ("--extract", "total:number")
@@ -102,3 +103,42 @@ def test_a_file_that_grows_mid_run_gets_no_result_for_its_beginning(lab):
     lab.model.on("", go_on_copying)
 
     assert lab.run().statuses == {"copying": "file_changed"}
+
+
+@pytest.mark.slow
+def test_items_that_keep_failing_do_not_hold_up_the_rest(lab):
+    lab.add({f"bad{number}": f"Total: {number} outage" for number in range(40)} | {"good": "Total: 5 fine"})
+    lab.model.on("outage", fail(503))
+
+    run = lab.run(*TOTALS, "--concurrency", 2)
+
+    asked = ["5 fine" in str(request) for request in lab.model.requests]
+    assert (run.statuses["good"], len(asked)) == ("ok", 40 * 4 + 1)
+    assert asked.index(True) < 80  # before the others have had their second try
+
+
+@pytest.mark.slow
+def test_a_lone_item_outlasts_ten_seconds_of_short_pauses(lab):
+    lab.add({"bill": "Total: 5"})
+    arrivals = []
+
+    async def reply(model, request):
+        arrivals.append(time.monotonic())
+        return await (fail(429, retry_after=0.2) if arrivals[-1] < arrivals[0] + 10 else usual())(
+            model, request
+        )
+
+    lab.model.on("", reply)
+
+    assert lab.run(*TOTALS).statuses == {"bill": "ok"}
+
+
+@pytest.mark.slow
+def test_a_call_that_timed_out_among_slow_replies_gets_a_second_turn(lab):
+    lab.add({"first": "Total: 1", "queued": "Total: 2"})
+    lab.model.on("Total: 1", slow(2))
+    lab.model.on("Total: 2", hang(), usual())
+    reader = {"type": "reader", "kinds": ["text"], "prompt": "Read.", "fields": {"total": "number"}}
+    pipeline = lab.pipeline({"specialists": {"totals": reader}, "limits": {"model_seconds": 5}})
+
+    assert lab.run("--pipeline", pipeline).statuses == {"first": "ok", "queued": "ok"}
