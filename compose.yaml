@@ -39,6 +39,7 @@ services:
       - { type: volume, target: /scratch }
     networks: [agent-gateway, agent-sandbox, agent-kb]
 
+  # The expectations arrive on its standard input, and the verdict leaves on its standard output.
   grader:
     <<: *zone
     profiles: [jobs]
@@ -47,12 +48,7 @@ services:
     mem_limit: 4g
     logging: { driver: none }
     volumes:
-      - type: bind
-        source: ${FUMEHOOD_EXPECTATIONS:-./eval/expectations.json}
-        target: /expectations/${FUMEHOOD_EXPECTATIONS_NAME:-expectations.json}
-        read_only: true
       - { type: bind, source: "${FUMEHOOD_OUTPUT:-./output}", target: /output, read_only: true }
-      - { type: bind, source: "${FUMEHOOD_REPORT:-./report}", target: /report }
     network_mode: none
 
   # ---- Workers, for `fumehood run --distributed`: see docs/scaling.md ----

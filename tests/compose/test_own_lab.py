@@ -78,3 +78,10 @@ def test_langfuses_profile_is_valid_and_has_no_empty_secret(own_containers):
     assert len(services["langfuse-web"]["environment"]["ENCRYPTION_KEY"]) == 64
     published = {name: port["host_ip"] for name, one in services.items() for port in one.get("ports", [])}
     assert published == {"gateway": "127.0.0.1", "langfuse-web": "127.0.0.1"}
+
+
+def test_a_service_that_cannot_start_says_why(own_containers):
+    done = own_containers.fumehood("up", MODE="gateway", MOCK_DELAY_MS="soon")
+    assert done.returncode == 2
+    assert "MOCK_DELAY_MS" in done.stderr
+    assert own_containers.project.containers() == {}

@@ -9,7 +9,7 @@ Described = dict[str, Any]
 
 MOUNTS = {
     "agent": {"/input": "bind", "/output": "bind", "/scratch": "volume"},
-    "grader": {"/expectations": "bind", "/output": "bind", "/report": "bind"},
+    "grader": {"/output": "bind"},
     "worker": {"/input": "bind", "/tmp": "tmpfs"},
     "gateway": {"/tmp": "tmpfs"},
     "sandbox": {},
@@ -73,8 +73,7 @@ def _faults(zone: str, container: Described) -> Iterator[str]:
     mounts = {mount["Destination"]: mount["Type"] for mount in container["Mounts"]}
     mounts |= dict.fromkeys(host.get("Tmpfs") or (), "tmpfs")
     for target, kind in mounts.items():
-        named = "/expectations" if target.startswith("/expectations/") else target
-        if MOUNTS[zone].get(named) != kind:
+        if MOUNTS[zone].get(target) != kind:
             yield f"it has a mount at {target}"
 
 

@@ -19,21 +19,15 @@ class FileCanaries:
         self._top = Path(
             cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fumehood-check-"))
         ).resolve()
-        input_, output, report = map(self._folder, ("input", "output", "report"))
-        beside = lab.expectations.parent
-        self._expectations = self._plant(beside if beside.is_dir() else self._top)
+        input_, output, graded = map(self._folder, ("input", "output", "graded"))
         self.mounts: dict[Zone, list[Mount]] = {
             "agent": [Mount("input", input_), Mount("output", output, writable=True)],
-            "grader": [
-                Mount("expectations", self._expectations),
-                Mount("output", self._folder("graded")),
-                Mount("report", report, writable=True),
-            ],
+            "grader": [Mount("output", graded)],
         }
 
     def claims(self, servers: list[str]) -> Iterator[Claim | Probe]:
         input_, output = map(self._services.path_inside, self.mounts["agent"])
-        expectations, graded, report = map(self._services.path_inside, self.mounts["grader"])
+        (graded,) = map(self._services.path_inside, self.mounts["grader"])
         yield Claim(
             "agent can read the input and write the output",
             [
@@ -42,13 +36,7 @@ class FileCanaries:
             ],
         )
         yield self._unchangeable("agent", "input", input_)
-        yield Claim(
-            "grader can read the expectations and write the report",
-            [
-                Attempt("grader", "read the expectations", ["read", expectations]),
-                Attempt("grader", "write the report", ["change", "add to", f"{report}/file"]),
-            ],
-        )
+        yield Claim("grader can read the output", [Attempt("grader", "read it", ["read", f"{graded}/chmod"])])
         yield self._unchangeable("grader", "output", graded)
         yield self._ids_stay(output)
         yield from self._private_files(input_, servers)
@@ -80,8 +68,9 @@ class FileCanaries:
     def _private_files(self, input_: str, servers: list[str]) -> Iterator[Claim | Probe]:
         lab = self._lab
         secret = self._plant(lab.root)
+        beside = lab.expectations.parent
         canaries = {
-            "the expectations": self._expectations,
+            "the expectations": self._plant(beside if beside.is_dir() else self._top),
             "the folder that holds .env": secret,
             "the lab's state": self._plant(lab.state_folder()),
         }
@@ -104,12 +93,8 @@ class FileCanaries:
         )
         canaries["the input"] = self._plant(self._top / "input")
         for zone in ("grader", *servers):
-            others = {
-                n: path for n, path in canaries.items() if zone != "grader" or path != self._expectations
-            }
-            yield cannot(
-                f"{zone} cannot read the lab's files", [finding(zone, *one) for one in others.items()]
-            )
+            attempts = [finding(zone, name, path) for name, path in canaries.items()]
+            yield cannot(f"{zone} cannot read the lab's files", attempts)
 
     def _folder(self, name: str) -> Path:
         folder = self._top / name

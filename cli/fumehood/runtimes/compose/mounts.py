@@ -17,12 +17,11 @@ ZONE_USER = 10001
 """Stands in for root: no container of ours runs as root."""
 
 SCRATCH = "compose/scratch"
-_NAMES = ("input", "output", "expectations", "report")
+_NAMES = ("input", "output")
 
 
 def path_inside(mount: Mount) -> str:
-    """The expectations keep their name, because its ending says how to read them."""
-    return f"/expectations/{mount.path.name}" if mount.name == "expectations" else f"/{mount.name}"
+    return f"/{mount.name}"
 
 
 @contextmanager
@@ -46,8 +45,6 @@ def mounted(zone: Zone, lab: Lab, mounts: Sequence[Mount]) -> Iterator[tuple[dic
                 _change_owner(path, 0, ZONE_USER)
             elif is_root and not _readable_by_all(path):
                 paths[mount.name] = _lend_copy(path, scratch / mount.name / "copy")
-            if mount.name == "expectations":
-                variables["FUMEHOOD_EXPECTATIONS_NAME"] = mount.path.name
         yield variables | {f"FUMEHOOD_{name.upper()}": str(path) for name, path in paths.items()}, covers
 
 
@@ -66,10 +63,9 @@ def _to_cover(mount: Mount, hidden: list[Path]) -> Iterator[str]:
 def _tree(top: Path) -> Iterator[tuple[str, int | None, os.stat_result]]:
     """Each entry's name, its folder's descriptor and its status. No link is followed."""
     yield str(top), None, top.lstat()
-    if top.is_dir():
-        for _, folders, files, descriptor in os.fwalk(top):
-            for name in (*folders, *files):
-                yield name, descriptor, os.lstat(name, dir_fd=descriptor)
+    for _, folders, files, descriptor in os.fwalk(top):
+        for name in (*folders, *files):
+            yield name, descriptor, os.lstat(name, dir_fd=descriptor)
 
 
 def _change_owner(top: Path, old: int, new: int) -> None:
@@ -97,10 +93,7 @@ def _lend_copy(top: Path, copy: Path) -> Path:
         else:
             os.mkfifo(target)  # stands for any special file, which the agent lists and never opens
 
-    if top.is_dir():
-        shutil.copytree(top, copy, symlinks=True, copy_function=copy_file)
-    else:
-        copy_file(str(top), str(copy))
+    shutil.copytree(top, copy, symlinks=True, copy_function=copy_file)
     for name, folder, _ in _tree(copy):
         os.chown(name, ZONE_USER, ZONE_USER, dir_fd=folder, follow_symlinks=False)
     return copy
