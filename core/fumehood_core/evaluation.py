@@ -117,6 +117,8 @@ class Verdict(Closed):
     problems: list[str]
     """What fails the suite as a whole."""
     run_id: str | None
+    records_digest: str | None
+    """Of results.jsonl as it was graded."""
     mock: bool
     accuracy: float | None
     """The share of expected field values that are right."""

@@ -1,8 +1,10 @@
 """Reads the output folder: records, tables and past runs."""
 
 import gzip
+import hashlib
 import json
 from collections.abc import Iterator
+from io import BufferedReader
 from typing import IO, cast
 
 from pydantic import ValidationError
@@ -50,6 +52,13 @@ class OutputFolder(Folder):
                     yield Record.model_validate_json(line)
             except (ValidationError, gzip.BadGzipFile, EOFError) as error:
                 raise self._damaged(name) from error
+
+    def records_digest(self) -> str | None:
+        """Changes with any record, also within one run: a review rewrites them."""
+        if not (file := self.open(JSONL)):
+            return None
+        with file:
+            return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
 
     def summary(self, run_id: str | None = None) -> RunSummary | None:
         name = run_path(run_id, SUMMARY) if run_id else SUMMARY

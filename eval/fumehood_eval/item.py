@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from fumehood_core.evaluation import Check, Expectation, ItemVerdict
+from fumehood_core.journeys import Journeys
 from fumehood_core.kinds import SANDBOX_SERVER
 from fumehood_core.records import Record, RunSummary
 from fumehood_core.rows import MANY, results_of
@@ -18,6 +19,7 @@ class Grader:
         self._field_names = field_names
         self._matcher = matcher
         self._specialists = summary.specialists if summary else {}
+        self._journeys = Journeys(summary) if summary else None
         self.unknown_fields: dict[str, str] = {}
         """Expected fields that some result lacks, each with a hint."""
 
@@ -58,23 +60,35 @@ class Grader:
                 yield Check("summary", False, f"not {phrase}", summary, "The summary must not hold this.")
 
     def _tool_failures(self, record: Record) -> Iterator[Check]:
-        if not record.specialist or not self._specialists or record.status not in ("ok", "review"):
+        if (
+            not record.specialist
+            or not self._journeys
+            or not self._specialists
+            or record.status not in ("ok", "review")
+        ):
             return
-        if not (specialist := self._specialists.get(record.specialist)):
+        if record.specialist not in self._specialists:
             note = f"The specialist `{record.specialist}` was not in the last run. Run all items again."
             yield Check("tools", False, note=note)
             return
-        called: set[str] = set()
-        for turn in record.transcript:
-            if turn.role == "system":  # what came before was an earlier specialist's
-                called.clear()
-            called.update(tool.removeprefix(f"{SANDBOX_SERVER}-") for tool in turn.tool_calls)
-        if not called <= set(specialist.tools):
-            yield Check(
-                "tools", False, specialist.tools, sorted(called), "It called a tool that is not its own."
-            )
-        elif specialist.type == "blind" and not called:
-            yield Check("tools", False, specialist.tools, [], "It answered without calling its tool.")
+        way = self._journeys.taken(record) or [record.specialist]
+        for name, called in zip(reversed(way), reversed(_calls_by_specialist(record)), strict=False):
+            own = self._specialists[name]
+            if not called <= set(own.tools):
+                note = f"`{name}` called a tool that is not its own."
+                yield Check("tools", False, own.tools, sorted(called), note)
+            elif own.type == "blind" and not called:
+                yield Check("tools", False, own.tools, [], f"`{name}` answered without calling its tool.")
+
+
+def _calls_by_specialist(record: Record) -> list[set[str]]:
+    """Each specialist's turns begin with its system prompt."""
+    calls: list[set[str]] = [set()]
+    for number, turn in enumerate(record.transcript):
+        if number and turn.role == "system":
+            calls.append(set())
+        calls[-1].update(tool.removeprefix(f"{SANDBOX_SERVER}-") for tool in turn.tool_calls)
+    return calls
 
 
 def _outcome_failures(record: Record, expectation: Expectation) -> Iterator[Check]:

@@ -44,6 +44,7 @@ def grade_suite(job: GradingJob, output: OutputFolder) -> Verdict:
         passed=not problems and all(map(is_good_enough, items)),
         problems=problems,
         run_id=summary.run_id if summary else None,
+        records_digest=output.records_digest(),
         mock=bool(summary and summary.mock),
         accuracy=share,
         corrected=corrected,

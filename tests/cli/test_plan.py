@@ -80,6 +80,15 @@ def test_a_run_that_cannot_work_is_refused(plan, flags, complaint):
         plan(**flags)
 
 
+def test_a_key_that_may_not_unpack_is_refused_where_mail_is_expected(plan, tmp_path):
+    key = {"env": "AGENT_GATEWAY_KEY", "models": ["external"], "tools": ["process_text", "process_email"]}
+    (tmp_path / "gateway").mkdir()
+    (tmp_path / "gateway/agents.yaml").write_text(json.dumps({"keys": {"pipeline": key}}))
+    assert plan().unpack
+    with pytest.raises(SetupError, match="may not use the tool unpack"):
+        plan({"kinds": ["email"], "tools": ["process_email"]})
+
+
 def test_an_item_is_named_by_its_id_or_its_path(plan, tmp_path):
     typed = [
         "./sub/a.txt",

@@ -1,7 +1,7 @@
 import pytest
 
 from fumehood.evaluation.wording import reasons
-from support.outputs import record, write_run
+from support.outputs import SPECIALISTS, record, write_run
 
 TOTALS = {name: {"result": {"total": total}} for name, total in zip("abcd", (1, 2, 3, 4), strict=True)}
 
@@ -93,6 +93,19 @@ def test_a_member_is_as_fresh_as_its_archive(tmp_path, grade):
 def test_a_specialist_calls_its_own_tools_and_no_other(tmp_path, grade, specialist, calls, reason):
     transcript = [{"role": "assistant", "content": "", "tool_calls": calls}]
     write_run(tmp_path, [record("a", specialist=specialist, transcript=transcript)])
+    verdict = grade({"a": {}})
+    assert reason in why(verdict) if reason else verdict.passed
+
+
+@pytest.mark.parametrize(
+    ("calls", "reason"),
+    [(["process_text"], None), ([], "`text` answered without"), (["process_pdf"], "`text` called a tool")],
+)
+def test_every_specialist_of_a_chain_is_held_to_its_tools(tmp_path, grade, calls, reason):
+    chain = SPECIALISTS | {"text": SPECIALISTS["text"] | {"kinds": ["text"], "then": "invoices"}}
+    prompt = {"role": "system", "content": ""}
+    transcript = [prompt, {"role": "assistant", "content": "", "tool_calls": calls}, prompt]
+    write_run(tmp_path, [record("a", recipe="r", transcript=transcript)], specialists=chain)
     verdict = grade({"a": {}})
     assert reason in why(verdict) if reason else verdict.passed
 

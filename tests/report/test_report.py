@@ -91,8 +91,9 @@ def test_changes_since_the_run_before(root):
     assert data_of(page, "items-1")["231"]["change"]["result"] == {"total": 112.45}
 
 
-def test_an_evaluation_of_another_run_is_left_out(root):
-    write_run(root, [WRONG], "run-3")
+@pytest.mark.parametrize("run_id", ["run-3", "run-2"], ids=["another run", "a review"])
+def test_an_evaluation_of_other_records_is_left_out(root, run_id):
+    write_run(root, [WRONG], run_id)
     overview = data_of(report(root), "overview")
     assert (overview["evaluation"], overview["evaluationIsOld"]) == (None, True)
 

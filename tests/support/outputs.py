@@ -26,7 +26,7 @@ def record(item_id, result=None, **fields):
     return Record(id=item_id, result=result, **defaults | {"sha256": sha256, "bytes": len(item_id)} | fields)
 
 
-def write_run(root, records, run_id="run-1", cost=0.0, saved=0.0):
+def write_run(root, records, run_id="run-1", cost=0.0, saved=0.0, specialists=SPECIALISTS):
     (root / "output").mkdir(exist_ok=True)
     (root / "input").mkdir(exist_ok=True)
     with OutputFolder(root / "output") as output, OutputFolder(root / "input") as files, Tables() as tables:
@@ -43,7 +43,7 @@ def write_run(root, records, run_id="run-1", cost=0.0, saved=0.0):
             input=str(root / "input"),
             complete=True,
             mock=False,
-            specialists=SPECIALISTS,
+            specialists=specialists,
             total=tables.statuses.total(),
             statuses=tables.statuses,
             sources=tables.sources,

@@ -9,7 +9,7 @@ from fumehood.config.keys import KEYS_FILE, Keys, load_keys
 from fumehood.config.models import MODELS_FILE, Models, load_models
 from fumehood.config.pipeline import load_pipeline
 from fumehood.config.yaml_file import Location, place_of
-from fumehood.running.assignments import Assigner
+from fumehood.running.assignments import DEFAULT_KEY, Assigner
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.kinds import SANDBOX_TOOLS
@@ -53,6 +53,8 @@ def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
         with faults.noted(pipeline_file, ("specialists", name, "model" if specialist.model else "key")):
             assigner.model_of(specialist)
             assigner.require_tools(name, specialist)
+    with faults.noted(keys_file, ("keys", DEFAULT_KEY, "tools")):
+        assigner.require_unpacking(pipeline)
     faults.raise_any()
     return [
         f"ok  settings: {chosen}",

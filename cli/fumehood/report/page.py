@@ -37,7 +37,8 @@ def write_report(output: OutputFolder, report: Path) -> Path:
     opening, closing = _frame().split(_DATA_GOES_HERE)
     with Folder(report) as folder, folder.replacing(PAGE) as page:
         saved = _read_verdict(folder)
-        verdict = saved if saved and saved.run_id == summary.run_id else None
+        graded = saved and (saved.run_id, saved.records_digest)
+        verdict = saved if graded and graded == (summary.run_id, output.records_digest()) else None
         listing, changes, exhibits = Listing(), Changes(output, previous_run(output)), Exhibits(output)
         page.write(opening.encode())
         _write_items(page, output, verdict, listing, changes, exhibits)

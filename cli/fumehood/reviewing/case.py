@@ -6,11 +6,11 @@ from typing import Any
 
 from fumehood.evaluation.grading import hash_inputs
 from fumehood.reviewing.edits import blank
-from fumehood.reviewing.journeys import Journeys
 from fumehood_core.corrections import fits, uncorrected
 from fumehood_core.errors import SetupError
 from fumehood_core.fields import FieldSpec
 from fumehood_core.ids import path_of
+from fumehood_core.journeys import Journeys
 from fumehood_core.records import Record
 
 

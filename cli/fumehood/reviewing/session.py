@@ -10,12 +10,12 @@ from typing import Any
 
 from fumehood.last_run import last_run
 from fumehood.reviewing.case import Case, checked_file, declared_values
-from fumehood.reviewing.journeys import Journeys
 from fumehood.reviewing.publishing import publish
 from fumehood.reviewing.store import Store
 from fumehood.reviewing.typed import Mistyped
 from fumehood.running.request import Folders
 from fumehood_core.errors import SetupError
+from fumehood_core.journeys import Journeys
 from fumehood_core.kinds import KINDS_WITH_MEMBERS
 from fumehood_core.output import OutputFolder, text_path
 from fumehood_core.records import Correction, Record, Status

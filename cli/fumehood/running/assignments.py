@@ -8,10 +8,10 @@ from fumehood.config.keys import KEYS_FILE, Key, Keys
 from fumehood.config.models import Models
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
-from fumehood_core.kinds import EXTRACT_TOOL, RENDER_TOOL
+from fumehood_core.kinds import EXTRACT_TOOL, KINDS_WITH_MEMBERS, RENDER_TOOL, UNPACK_TOOL
 from fumehood_core.limits import Limits
 from fumehood_core.parser_version import ocr_installed, parser_version
-from fumehood_core.pipeline import Blind, Reader
+from fumehood_core.pipeline import Blind, Pipeline, Reader
 from fumehood_core.plan import Assignment
 
 RECIPE_VERSION = 1
@@ -52,11 +52,13 @@ class Assigner:
             tools = specialist.tools
         else:
             tools = [EXTRACT_TOOL, RENDER_TOOL] if specialist.vision else [EXTRACT_TOOL]
-        if refused := [tool for tool in tools if not key.allows_tool(tool)]:
-            raise SetupError(
-                f"The key {key.name!r} may not use the tool {refused[0]}, which the specialist {name!r} "
-                f"needs. Choose another with --key, or add the tool to the key in {KEYS_FILE}."
-            )
+        _require(key, tools, f"which the specialist {name!r} needs")
+
+    def require_unpacking(self, pipeline: Pipeline) -> None:
+        """A pipeline that expects no archive or mail may do without: one that turns up fails alone."""
+        kinds = {kind for specialist in pipeline.specialists.values() for kind in specialist.kinds}
+        if pipeline.unpack and kinds & set(KINDS_WITH_MEMBERS):
+            _require(self.key_of(), [UNPACK_TOOL], "which opens archives and mail unless `unpack: false`")
 
     def assign(self, name: str, specialist: Blind | Reader) -> Assignment:
         key, model = self.key_of(specialist), self.model_of(specialist)
@@ -73,6 +75,14 @@ class Assigner:
             key_name=key.name,
             key=key.secret,
             recipe=_digest(RECIPE_VERSION, definition, identity, self.parser_recipe),
+        )
+
+
+def _require(key: Key, tools: list[str], need: str) -> None:
+    if refused := [tool for tool in tools if not key.allows_tool(tool)]:
+        raise SetupError(
+            f"The key {key.name!r} may not use the tool {refused[0]}, {need}. "
+            f"Choose another key with --key, or add the tool to this one in {KEYS_FILE}."
         )
 
 

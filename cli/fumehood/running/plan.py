@@ -21,6 +21,8 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
     assigner = Assigner(
         settings, load_models(settings), load_keys(settings), parsers, request.model, request.key
     )
+    assignments = {name: assigner.assign(name, each) for name, each in pipeline.specialists.items()}
+    assigner.require_unpacking(pipeline)
     ours = (folders.output, lab.output, lab.report, lab.state, lab.env_file, lab.expectations)
     return Plan(
         run_id=f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}",
@@ -28,7 +30,7 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
         output=str(folders.output),
         input_label=str(folders.input),
         not_input=sorted({found for path in ours if (found := folders.id_of(path))}),
-        assignments={name: assigner.assign(name, each) for name, each in pipeline.specialists.items()},
+        assignments=assignments,
         key=assigner.key_of().secret,
         parser_recipe=parsers,
         ocr=ocr_installed(),

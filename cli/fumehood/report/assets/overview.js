@@ -15,7 +15,7 @@ function showHeading({ run, evaluationIsOld }) {
     run.mock && "This run used the fake model: its answers and prices are pretend. For a real one, run “fumehood connect”.",
     !run.complete && "This run was stopped before it finished.",
     run.remaining > 0 && `--limit left ${counted(run.remaining, "item")} for later.`,
-    evaluationIsOld && "The saved evaluation is of another run, so it is left out. Run “fumehood eval” first.",
+    evaluationIsOld && "The saved evaluation is from before the last run or review, so it is left out. Run “fumehood eval” first.",
   ];
   fill(byId("notices"), notices.filter(Boolean).map((text) => el("p.notice", text)));
 }
