@@ -1,4 +1,4 @@
-"""What `clean` deletes. Outside a lab, `output` and `report` may be anyone's: each must bear our marks."""
+"""What fumehood made. Outside a lab, `output` and `report` may be anyone's: each must bear our marks."""
 
 import shutil
 from contextlib import suppress
@@ -6,22 +6,41 @@ from pathlib import Path
 
 from fumehood.lab import Lab
 
-# The marks, then the rest.
-_OUTPUT = (
-    ("run.json", "results.jsonl"),
-    ("results.csv", "results.xlsx", "items", "text", "thumbnails", "runs"),
-)
-_REPORT = ("evaluation.json",), ("index.html",)
+_OUTPUT_MARKS = ("run.json", "results.jsonl")
+_OUTPUT = (*_OUTPUT_MARKS, "results.csv", "results.xlsx", "items", "text", "thumbnails", "runs")
+_PAGE_MARK = b"<title>fumehood report</title>"
 
 
 def made_by_fumehood(lab: Lab) -> list[Path]:
     paths = [lab.state]
-    for folder, (marks, others) in ((lab.output, _OUTPUT), (lab.report, _REPORT)):
-        if not lab.is_implicit:
-            paths.append(folder)
-        elif all((folder / mark).exists() for mark in marks):
-            paths += [folder / name for name in (*marks, *others)]
+    if not lab.is_implicit:
+        paths += [lab.output, lab.report]
+    else:
+        if _is_an_output(lab.output):
+            paths += [lab.output / name for name in _OUTPUT]
+        if (lab.report / "evaluation.json").exists():
+            paths += [lab.report / "evaluation.json", lab.report / "junit.xml"]
+        if is_our_page(lab.report / "index.html"):
+            paths.append(lab.report / "index.html")
+        paths.append(lab.report / "injection.json")
     return [path for path in paths if path.exists() or path.is_symlink()]
+
+
+def is_anothers(output: Path) -> bool:
+    """A first run that was killed has left no marks, but no other names either."""
+    names = (path.name for path in output.glob("[!.]*"))
+    return not _is_an_output(output) and any(name not in _OUTPUT for name in names)
+
+
+def is_our_page(page: Path) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        return _PAGE_MARK in file.read(4096)
+
+
+def _is_an_output(folder: Path) -> bool:
+    return all((folder / mark).exists() for mark in _OUTPUT_MARKS)
 
 
 def runtimes_used(lab: Lab) -> list[str]:

@@ -1,7 +1,9 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from fumehood.commands.report import command as report
 from fumehood.lab import find_lab
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Request, find_folders
@@ -103,6 +105,24 @@ def test_an_item_is_named_by_its_id_or_its_path(plan, tmp_path):
 def test_what_belongs_to_the_lab_is_not_input(plan):
     assert plan().not_input == []
     assert {".env", ".fumehood", "output", "eval/expectations.json"} <= set(plan(input=".").not_input)
+
+
+def test_outside_a_lab_a_users_own_report_and_output_are_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("report/index.html", "report/evaluation.json", "output/q1.pdf"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("mine")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.delenv("FUMEHOOD_LAB", raising=False)
+    settings, request = Settings(find_lab(), {}), Request(input=".", output="out")
+    left_out = make_plan(settings, request, find_folders(settings.lab, request)).not_input
+    assert [name for name in left_out if name.startswith(("report", "out"))] == [
+        "out",
+        "report/evaluation.json",
+    ]
+    with pytest.raises(SetupError, match="holds other files"):
+        find_folders(settings.lab, Request(input="."))
+    assert "not a fumehood report" in str(CliRunner().invoke(report).exception)
 
 
 def test_only_the_full_mode_traces(plan):

@@ -4,6 +4,7 @@ import secrets
 from datetime import UTC, datetime
 from typing import Literal
 
+from fumehood.cleaning import made_by_fumehood
 from fumehood.config.keys import load_keys
 from fumehood.config.models import load_models
 from fumehood.config.pipeline import load_pipeline, pipeline_path
@@ -23,7 +24,7 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
     )
     assignments = {name: assigner.assign(name, each) for name, each in pipeline.specialists.items()}
     assigner.require_unpacking(pipeline)
-    ours = (folders.output, lab.output, lab.report, lab.state, lab.env_file, lab.expectations)
+    ours = (folders.output, lab.state, lab.env_file, lab.expectations, *made_by_fumehood(lab))
     return Plan(
         run_id=f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}",
         input=str(folders.input),

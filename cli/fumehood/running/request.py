@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fumehood.cleaning import is_anothers
 from fumehood.lab import Lab
 from fumehood_core.errors import SetupError
 from fumehood_core.ids import id_of
@@ -90,6 +91,11 @@ def find_folders(lab: Lab, request: Request) -> Folders:
         )
     if folders.output.exists() and not folders.output.is_dir():
         raise SetupError(f"The output {folders.output} is not a folder. Choose one with --output.")
+    if folders.id_of(folders.output) and is_anothers(folders.output):
+        raise SetupError(
+            f"The output {folders.output} is part of the input and holds other files, which would get "
+            "no record. Choose another folder with --output."
+        )
     for folder in (folders.input, folders.output):
         if not _is_utf8(str(folder)):
             raise SetupError(f"The name of the folder {folder} is not UTF-8. Rename it.")
