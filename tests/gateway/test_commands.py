@@ -1,5 +1,7 @@
 """`ask`, `keys` and `connect`, as a user types them."""
 
+from unittest.mock import Mock
+
 import httpx
 import pytest
 from click.testing import CliRunner
@@ -53,6 +55,14 @@ def test_connect_asks_for_a_price_only_where_there_is_none_and_forgets_the_last_
     assert "--input-price" in str(run_connect("--base-url", "https://two.invalid/v1", "--model", "llama"))
     saved = run_connect(typed="anthropic\nsk-two\n")
     assert (saved["ANTHROPIC_API_KEY"], saved["AGENT_MODEL"]) == ("sk-two", "anthropic")
+
+
+def test_connect_asks_again_after_a_slip_on_a_terminal(run_connect, monkeypatch):
+    monkeypatch.setattr("fumehood.connecting.questions.sys", Mock())
+    saved = run_connect(
+        "--api-key", "k", typed="other\none.invalid\nhttp://one.invalid\nllama\n0,5\n0.5\n1\n"
+    )
+    assert (saved["EXTERNAL_BASE_URL"], saved["EXTERNAL_INPUT_PRICE"]) == ("http://one.invalid", "0.5")
 
 
 @pytest.mark.slow

@@ -21,5 +21,7 @@ def parse_price(typed: object, name: str) -> float:
     except ValueError:
         price = math.nan
     if not 0 <= price < math.inf:
-        raise SetupError(f"{name} is {typed!r}. Write USD per million tokens, such as 0.15, or 0 if free.")
+        raise SetupError(
+            f"{name} is {typed!r}. Write USD per million tokens with a point, such as 0.15, or 0 if free."
+        )
     return price

@@ -3,7 +3,9 @@
 import os
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import click
@@ -46,8 +48,8 @@ class Questions:
 
     def _external(self, provider: str) -> dict[str, str]:
         ollama = provider == "ollama"
-        url = parse_base_url(
-            self.base_url or _ask("Base URL", "--base-url", default=OLLAMA_URL if ollama else None)
+        url = _ask_until_valid(
+            "Base URL", "--base-url", self.base_url, parse_base_url, OLLAMA_URL if ollama else None
         )
         model = (self.model or _ask("Model", "--model")).strip()
         # A key that was saved for another endpoint must not be sent to this one.
@@ -60,7 +62,8 @@ class Questions:
             flag, price = f"--{side}-price", ""
             if not priced:
                 question = f"Price in USD per million {side} tokens (0 if free)"
-                price = f"{parse_price(given or _ask(question, flag, default='0' if ollama else None), flag)}"
+                parse = partial(parse_price, name=flag if given else "The price")
+                price = _ask_until_valid(question, flag, given, parse, "0" if ollama else None)
             values[f"EXTERNAL_{side.upper()}_PRICE"] = price
         return {**values, "AGENT_MODEL": "external"}
 
@@ -77,6 +80,20 @@ class Questions:
         if not re.fullmatch(r"[!-~]*", key):
             raise SetupError("The API key holds a space or a character that is not ASCII. Copy it again.")
         return key
+
+
+def _ask_until_valid(
+    question: str, flag: str, given: str | None, parse: Callable[[str], object], default: str | None
+) -> str:
+    """On a terminal, a slip does not cost the answers before it."""
+    while True:
+        typed = given or _ask(question, flag, default=default)
+        try:
+            return str(parse(typed))
+        except SetupError as error:
+            if given or not sys.stdin.isatty():
+                raise
+            click.echo(error, err=True)
 
 
 def _ask(question: str, flag: str, **options: Any) -> str:
