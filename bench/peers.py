@@ -23,6 +23,9 @@ _LITELLM_DOWNLOADS = (
     "BLOG_POSTS",
     "POLICY_TEMPLATES",
 )
+_LITELLM_TOKENIZERS = "lib/python{}.{}/site-packages/litellm/litellm_core_utils/tokenizers".format(
+    *sys.version_info
+)
 _OFFLINE = {
     **{f"LITELLM_LOCAL_{name}": "True" for name in _LITELLM_DOWNLOADS},
     "LITELLM_TELEMETRY_DISABLED": "true",
@@ -42,7 +45,7 @@ class Peers:
         shutil.rmtree(self.state, ignore_errors=True)
 
     def run(self, peer: str, folder: Path, count: int) -> Sample:
-        home = self.state / peer
+        home, python = self.state / peer, _python(peer)
         home.mkdir(parents=True, exist_ok=True)
         (home / "rows.json").unlink(missing_ok=True)
         environment = _OFFLINE | {
@@ -50,8 +53,9 @@ class Peers:
             "COCOINDEX_DB": str(home / "state"),
             "OPENAI_BASE_URL": self.meter.model.url,
             "OPENAI_API_KEY": "none",
+            "TIKTOKEN_CACHE_DIR": str(python.parents[1] / _LITELLM_TOKENIZERS),  # or DocETL downloads one
         }
-        argv = [_python(peer), HERE / "jobs" / f"with_{peer.lower()}.py", folder]
+        argv = [python, HERE / "jobs" / f"with_{peer.lower()}.py", folder]
         sample = self.meter.measure(Command(argv, home, environment, peer), count)
         written = [json.loads(path.read_text()) for path in home.glob("*.json")]
         rows = [row for each in written for row in (each if isinstance(each, list) else [each])]

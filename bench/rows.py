@@ -15,7 +15,7 @@ from fumehood.config.pipeline import load_pipeline
 
 COLD = ", cold"
 LIBRARIES = "import asyncio, click, dotenv, psycopg, ruamel.yaml, uvloop; from pydantic import BaseModel"
-OWN_MODULES = "import fumehood.main, fumehood.running.agent, fumehood.running.plan, fumehood_agent.__main__"
+OWN_MODULES = "import fumehood.main, fumehood.running.agent, fumehood.running.plan, fumehood_agent.main"
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from fumehood_core.records import Answer, Correction
 from fumehood_core.rows import result_fields
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Step:
     assignment: Assignment
     answer: Answer
     remembered: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Chain:
     steps: tuple[Step, ...]
     next: Assignment | None

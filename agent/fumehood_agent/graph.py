@@ -4,7 +4,7 @@ Its state holds references, never bytes.
 """
 
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -38,30 +38,30 @@ class Graph:
     def __init__(self, routes: Routes, services: Services) -> None:
         self._routes = routes
         self._services = services
-        self._graph = self._build()
+        self._nodes = {name: self._node(each) for name, each in services.plan.assignments.items()}
+        self._starting_at = cache(self._build)  # a fixed start saves a quarter of LangGraph's time
 
     async def finish(self, parsing: Parsing, chain: Chain) -> Chain:
-        limit = len(self._services.plan.assignments) + 2
-        journey = await self._graph.ainvoke({"parsing": parsing, "chain": chain}, {"recursion_limit": limit})
+        assert chain.next
+        graph, limit = self._starting_at(chain.next.name), len(self._nodes) + 2
+        journey = await graph.ainvoke({"parsing": parsing, "chain": chain}, {"recursion_limit": limit})
         finished: Chain = journey["chain"]
         return finished
 
-    def _build(self) -> "CompiledStateGraph[Any]":
-        assignments = self._services.plan.assignments
+    def _build(self, first: str) -> "CompiledStateGraph[Any]":
         # Numbered, because a specialist's name may be one that LangGraph reserves.
-        nodes = {name: f"specialist-{number}" for number, name in enumerate(assignments)}
+        labels = {name: f"specialist-{number}" for number, name in enumerate(self._nodes)}
 
         async def route(journey: Journey) -> str:
             following = journey["chain"].next
-            return nodes[following.name] if following else END
+            return labels[following.name] if following else END
 
         graph = StateGraph(Journey)
-        graph.add_conditional_edges(START, route)
-        for name, assignment in assignments.items():
-            graph.add_node(nodes[name], self._node(assignment))
+        for name, assignment in self._services.plan.assignments.items():
+            graph.add_node(labels[name], self._nodes[name])
             if assignment.specialist.successors():
-                graph.add_conditional_edges(nodes[name], route)
-        return graph.compile()
+                graph.add_conditional_edges(labels[name], route)
+        return graph.add_edge(START, labels[first]).compile()
 
     def _node(self, assignment: Assignment) -> Any:
         work = _work_of(assignment)

@@ -1,11 +1,26 @@
 """Lets concurrent callers share one round trip."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
+
+
+class Turnstile:
+    """Lets a burst through at once, and after that one at each interval."""
+
+    def __init__(self, interval_seconds: float, burst: int) -> None:
+        self._interval = interval_seconds
+        self._credit = interval_seconds * burst
+        self._last_turn = float("-inf")
+
+    async def wait(self) -> None:
+        now = time.monotonic()
+        self._last_turn = max(self._last_turn, now - self._credit) + self._interval
+        await asyncio.sleep(self._last_turn - now)
 
 
 class Batcher(Generic[Request, Reply]):
@@ -17,10 +32,10 @@ class Batcher(Generic[Request, Reply]):
         *,
         most: int = 256,
         lanes: int = 1,
-        rest: float = 0,
+        turnstile: Turnstile | None = None,
     ) -> None:
-        """After a batch of more than one, a lane rests for `rest` seconds while the next one fills."""
-        self._rest = rest
+        """A batch that is not full waits at the `turnstile`, and fills meanwhile."""
+        self._turnstile = turnstile
         self._send = send
         self._most = most
         self._free_lanes = lanes
@@ -45,6 +60,8 @@ class Batcher(Generic[Request, Reply]):
     async def _drain(self) -> None:
         try:
             while self._waiting:
+                if self._turnstile and len(self._waiting) < self._most:
+                    await self._turnstile.wait()
                 batch, self._waiting = self._waiting[: self._most], self._waiting[self._most :]
                 try:
                     replies = await self._send([request for request, _ in batch])
@@ -55,7 +72,5 @@ class Batcher(Generic[Request, Reply]):
                     for _, future in batch:
                         if not future.done():
                             future.set_exception(error)
-                if self._rest and len(batch) > 1 and len(self._waiting) < self._most:
-                    await asyncio.sleep(self._rest)
         finally:
             self._free_lanes += 1

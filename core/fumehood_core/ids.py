@@ -7,6 +7,7 @@ _LONGEST_NAME_BYTES = 255
 _LOOKS_ESCAPED = re.compile(rb"\\(?=x(?:5c|[89a-f][0-9a-f]))")
 _ESCAPE = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
 _LOOKS_SHORTENED = re.compile(r"~[0-9a-f]{32}\Z")
+_is_plain = re.compile(r"(?:\w[\w .-]{0,200}/)*\w[\w .-]{0,200}", re.ASCII).fullmatch
 
 
 def id_of(path: bytes) -> str:
@@ -34,6 +35,8 @@ def thumbnail_path(sha256: str) -> str:
 
 def _output_path(top: str, item_id: str, ending: str) -> str:
     """`top/<id><ending>` wherever that can exist, and never the path of another ID."""
+    if _is_plain(item_id) and f"{ending}/" not in item_id:
+        return f"{top}/{item_id}{ending}"
     *folders, name = item_id.split("/")
     # The folder `a.json` would stand where the record of the file `a` does.
     folders = [_shortened(folder) if folder.endswith(ending) else _fitted(folder, "") for folder in folders]

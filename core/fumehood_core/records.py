@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal, Self
 
-from pydantic import field_serializer
+from pydantic import Field, field_serializer
 
 from fumehood_core.fields import FieldSpec
 from fumehood_core.kinds import Kind
@@ -61,7 +61,7 @@ class Turn(Closed):
 
     role: Literal["system", "user", "assistant", "tool"]
     content: str
-    tool_calls: list[str] = []
+    tool_calls: list[str] = Field(default_factory=list)
     """The tools that an assistant turn called."""
 
 
@@ -71,13 +71,13 @@ class Answer(Closed):
     status: Status
     result: dict[str, Any] | None = None
     """With `many: true`, `{"rows": [...]}`."""
-    evidence: dict[str, Evidence] = {}
+    evidence: dict[str, Evidence] = Field(default_factory=dict)
     """By path: `total`, `lines.0.amount`, `rows.1.total`."""
     summary: str | None = None
     error: Problem | None = None
-    doubts: list[Doubt] = []
-    hidden_text: list[HiddenText] = []
-    transcript: list[Turn] = []
+    doubts: list[Doubt] = Field(default_factory=list)
+    hidden_text: list[HiddenText] = Field(default_factory=list)
+    transcript: list[Turn] = Field(default_factory=list)
     usage: Usage = NO_USAGE
     """What it cost when it was made."""
     trace_id: str | None = None
@@ -110,18 +110,18 @@ class Record(Closed):
     model: str | None = None
     recipe: str | None = None
     result: dict[str, Any] | None = None
-    evidence: dict[str, Evidence] = {}
+    evidence: dict[str, Evidence] = Field(default_factory=dict)
     summary: str | None = None
     error: Problem | None = None
-    doubts: list[Doubt] = []
-    hidden_text: list[HiddenText] = []
+    doubts: list[Doubt] = Field(default_factory=list)
+    hidden_text: list[HiddenText] = Field(default_factory=list)
     correction: Correction | None = None
-    overruled: dict[str, Any] = {}
+    overruled: dict[str, Any] = Field(default_factory=dict)
     """The model's own values, where the correction replaced them."""
     uncorrected: Answer | None = None
     """What the correction set aside, so that it can be undone."""
     usage: Usage = NO_USAGE
-    transcript: list[Turn] = []
+    transcript: list[Turn] = Field(default_factory=list)
     trace_id: str | None = None
     """The trace of the run that made the answer."""
 

@@ -1,5 +1,6 @@
 """Writes results.csv, results.jsonl and run.json, in order of ID, without holding the records in memory."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -27,7 +28,8 @@ class Tables:
         self._columns = Columns(declared_fields)
         self._spool = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._spool.executescript(
-            "pragma journal_mode = off;create table records (id text primary key, status, sha256, line, rows)"
+            "pragma page_size = 32768; pragma journal_mode = off;"
+            "create table records (id text primary key, status, sha256, line, rows)"
         )
 
     def __enter__(self) -> Self:
@@ -80,7 +82,7 @@ class Tables:
     def _lines(self) -> Iterator[bytes]:
         cursor = self._spool.execute("select line from records order by id")
         while some := cursor.fetchmany(256):
-            yield b"".join(line + b"\n" for (line,) in some)
+            yield b"\n".join([line for (line,) in some]) + b"\n"
 
     def _write_statuses(self, file: IO[bytes]) -> None:
         separator = b"\n    "
@@ -91,17 +93,19 @@ class Tables:
             separator = b",\n    "
 
     def _write_csv(self, file: IO[bytes]) -> None:
-        text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")  # Excel needs the mark to see UTF-8
+        file.write(codecs.BOM_UTF8)  # Excel needs it to see UTF-8
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
         writer = csv.writer(text)
-        writer.writerow(map(_inert, self._columns.header()))
+        writer.writerow(_inert(self._columns.header()))
         fields = self._columns.fields()
         for (rows,) in self._spool.execute("select rows from records order by id"):
             for leading, cells, trailing in marshal.loads(rows):
-                writer.writerow(map(_inert, (*leading, *map(cells.get, fields), *trailing)))
+                writer.writerow(_inert((*leading, *map(cells.get, fields), *trailing)))
         text.detach()
 
 
-def _inert(cell: Cell) -> Cell:
-    if isinstance(cell, str) and _MAY_HOLD_FORMULA(cell):
-        return _FORMULA_START.sub("'", cell)
-    return cell
+def _inert(cells: Iterable[Cell]) -> list[Cell]:
+    return [
+        _FORMULA_START.sub("'", cell) if isinstance(cell, str) and _MAY_HOLD_FORMULA(cell) else cell
+        for cell in cells
+    ]

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, Self
 
 import aiohttp
 
-from fumehood_core.batching import Batcher
+from fumehood_core.batching import Batcher, Turnstile
 from fumehood_core.content import Content
 from fumehood_core.errors import ItemError
 from fumehood_core.kinds import EXTRACT_TOOL, RENDER_TOOL, UNPACK_TOOL
@@ -20,8 +20,9 @@ from fumehood_core.sandbox_messages import AT_DOOR, BATCH_FILES, MIB, Order, Rep
 PATIENCE_SECONDS = 45
 """How long an outage may last before items fail: several restarts of the gateway."""
 ATTEMPTS = 40
-REST_SECONDS = 0.1
-"""Between busy batches. Each costs the gateway 30 ms, which model calls need more."""
+BATCH_EVERY_SECONDS = 0.15
+"""For all tools together. A batch costs the gateway as much CPU as fifty model calls."""
+BATCHES_IN_A_BURST = 12
 
 
 class Sandbox:
@@ -41,6 +42,7 @@ class Sandbox:
         self._upload_token = upload_token
         self._limits = limits
         self._batchers: dict[tuple[str, str], Batcher[Order, str]] = {}
+        self._turnstile = Turnstile(BATCH_EVERY_SECONDS, BATCHES_IN_A_BURST)
         self._down_since: float | None = None
 
     async def __aenter__(self) -> Self:
@@ -149,5 +151,5 @@ class Sandbox:
     def _batcher(self, key: str, tool: str) -> Batcher[Order, str]:
         if (key, tool) not in self._batchers:
             send = partial(self._tools.call, key, tool)
-            self._batchers[key, tool] = Batcher(send, most=BATCH_FILES, rest=REST_SECONDS)
+            self._batchers[key, tool] = Batcher(send, most=BATCH_FILES, turnstile=self._turnstile)
         return self._batchers[key, tool]
