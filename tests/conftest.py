@@ -1,5 +1,6 @@
 """The fixtures that give a test a real lab."""
 
+import signal
 from dataclasses import replace
 
 import psycopg
@@ -8,6 +9,11 @@ import pytest
 from fumehood.runtimes.local.control import join
 from fumehood_kb.upkeep import empty_memory
 from support.lab import Lab
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
