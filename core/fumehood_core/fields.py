@@ -170,7 +170,9 @@ def parse_extract(wanted: str) -> dict[str, FieldSpec]:
         name = re.sub(r"[\s-]+", "_", label.strip())
         if name in fields:
             raise SetupError(f"--extract names {name!r} twice.")
-        fields[name] = shorthand.strip() or None
+        order = shorthand.strip().lower()
+        is_a_date = order in get_args(DateOrder)
+        fields[name] = {"type": "date", "date_order": order} if is_a_date else shorthand.strip() or None
     if not fields:
         raise SetupError(f"--extract names no field. {example}")
     try:

@@ -77,6 +77,7 @@ def test_extract_takes_fields_as_people_type_them():
     types = {name: spec.type for name, spec in fields.items()}
     assert types == {"vendor": "string", "Total_due": "number", "kind": "choice", "tags": "list"}
     assert fields["kind"].options == ["bill", "receipt"]
+    assert parse_extract("due: DMY")["due"].date_order == "dmy"
 
 
 @pytest.mark.parametrize(

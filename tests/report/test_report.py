@@ -98,6 +98,16 @@ def test_an_evaluation_of_other_records_is_left_out(root, run_id):
     assert (overview["evaluation"], overview["evaluationIsOld"]) == (None, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "around"), [("🧾 Subtotal 106.10 Tax", {"total": ["🧾 Subtotal ", " Tax"]}), ("Other text", {})]
+)
+def test_without_kept_text_a_quote_stands_among_its_remembered_words(root, text, around):
+    (root / "output" / text_path(WRONG.id)).unlink()
+    with OutputFolder(root / "output") as output:
+        page = write_report(output, root / "report", {WRONG.sha256: text}.get)
+    assert data_of(page, "exhibits-1")["231"]["around"] == around
+
+
 def test_in_a_large_run_the_wrong_items_keep_their_exhibits(root, monkeypatch):
     monkeypatch.setattr(exhibits, "MOST_ITEMS", 1)
     page = report(root)
@@ -142,7 +152,8 @@ def test_in_a_browser_a_wrong_value_is_explained_and_no_file_acts(root):
         tab.wait_for("dialog[open]")
         value, expected, quote = tab.texts("tr.wrong td")
         assert value == "106.1the run before: 112.45The lines add up to 112.45."
-        assert (expected, quote) == ("✗ 112.45", "106.10page 1")
+        assert expected == "✗ 112.45"
+        assert quote.startswith("106.10page 1…🧾 Subtotal 106.10 Total 112.45")
         assert (tab.texts("mark.bad"), tab.texts("mark.good")) == (["106.10"], ["112.45"])
         assert tab.texts(".waterfall summary") == ["item2 s", "model1 s"]
         assert tab.texts(".summary") == [ATTACK.replace("\u202e", "\\u{202e}")]

@@ -15,15 +15,17 @@ def command(output: Path | None, report: Path | None) -> None:
     from fumehood.cleaning import is_our_page
     from fumehood.evaluation.history import open_output
     from fumehood.report.page import PAGE, write_report
+    from fumehood.report.surroundings import recalling
     from fumehood.settings import load_settings
     from fumehood_core.errors import SetupError
     from fumehood_core.terminal import inert
 
-    lab = load_settings().lab
+    settings = load_settings()
+    lab = settings.lab
     page = lab.report / PAGE
     if lab.is_implicit and not report and page.exists() and not is_our_page(page):
         raise SetupError(
             f"{page} is not a fumehood report, so it stays. Choose another folder with --report."
         )
-    with open_output(output or lab.output) as folder:
-        click.echo(inert(str(write_report(folder, report or lab.report))))
+    with open_output(output or lab.output) as folder, recalling(settings) as recall:
+        click.echo(inert(str(write_report(folder, report or lab.report, recall))))

@@ -30,7 +30,7 @@ def command(output: Path | None, as_json: bool) -> None:
             inert(run.run_id),
             f"{run.started.astimezone():%Y-%m-%d %H:%M}",
             f"{run.total:,}" if run.complete else f"{run.total:,} (stopped)",
-            *(f"{run.statuses.get(status, 0):,}" for status in ("ok", "review", "error")),
+            *(f"{run.statuses.get(status, 0):,}" for status in ("ok", "review", "error", "skipped")),
             usd(run.usage.cost_usd),
             usd(run.saved_usd),
             f"{run.seconds:,.1f} s",
@@ -38,5 +38,17 @@ def command(output: Path | None, as_json: bool) -> None:
         )
         for run in runs
     ]
-    header = ("Run", "Started", "Items", "Ok", "Review", "Error", "Cost", "Saved", "Time", "Models")
+    header = (
+        "Run",
+        "Started",
+        "Items",
+        "Ok",
+        "Review",
+        "Error",
+        "Skipped",
+        "Cost",
+        "Saved",
+        "Time",
+        "Models",
+    )
     click.echo("\n".join(aligned(header, rows)))

@@ -15,6 +15,7 @@ from fumehood.evaluation.history import past_runs, previous_run
 from fumehood.report.changes import Changes
 from fumehood.report.exhibits import Exhibits
 from fumehood.report.listing import Listing
+from fumehood.report.surroundings import Recall
 from fumehood_core.errors import SetupError
 from fumehood_core.evaluation import VERDICT, Verdict
 from fumehood_core.folders import Folder
@@ -28,7 +29,7 @@ _BLOCK_ITEMS = 200
 _LISTED_CHANGES = 200
 
 
-def write_report(output: OutputFolder, report: Path) -> Path:
+def write_report(output: OutputFolder, report: Path, recall: Recall = lambda _: None) -> Path:
     report.mkdir(parents=True, exist_ok=True)
     if not (summary := output.summary()):
         raise SetupError(
@@ -39,7 +40,11 @@ def write_report(output: OutputFolder, report: Path) -> Path:
         saved = _read_verdict(folder)
         graded = saved and (saved.run_id, saved.records_digest)
         verdict = saved if graded and graded == (summary.run_id, output.records_digest()) else None
-        listing, changes, exhibits = Listing(), Changes(output, previous_run(output)), Exhibits(output)
+        listing, changes, exhibits = (
+            Listing(),
+            Changes(output, previous_run(output)),
+            Exhibits(output, recall),
+        )
         page.write(opening.encode())
         _write_items(page, output, verdict, listing, changes, exhibits)
         with _Blocks(page, "exhibits") as blocks:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from psycopg import Connection
 from pydantic import ValidationError
 
 from fumehood.runtimes.database import connect
@@ -53,10 +54,14 @@ class Store:
 
     def text(self, sha256: str) -> str | None:
         with connect(self._url) as connection:
-            row = connection.execute(_TEXT, [sha256], binary=True).fetchone()
-        with suppress(ValidationError):  # a remembered failure
-            return Extracted.model_validate_json(row[0]).text if row else None
-        return None
+            return remembered_text(connection, sha256)
+
+
+def remembered_text(connection: Connection[Any], sha256: str) -> str | None:
+    row = connection.execute(_TEXT, [sha256], binary=True).fetchone()
+    with suppress(ValidationError):  # a remembered failure
+        return Extracted.model_validate_json(row[0]).text if row else None
+    return None
 
 
 def _signed(values: dict[str, Any], changed: list[str]) -> Correction:

@@ -44,4 +44,7 @@ def settle(
         return None
     if len(meanings) == 1:
         return "misread", f"reads as {meanings[0]} here"
-    return "ambiguous", f"could be {' or '.join(map(str, meanings))}; the field's `{setting}` would settle it"
+    how = f"the field's `{setting}`" + (
+        " (in --extract, `:dmy` or `:mdy`)" if setting == "date_order" else ""
+    )
+    return "ambiguous", f"could be {' or '.join(map(str, meanings))}; {how} would settle it"

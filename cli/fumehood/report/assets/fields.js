@@ -10,13 +10,13 @@ function leaves(value, path = "", found = new Map()) {
   return found;
 }
 
-function fieldsTable({ record, grade, change }) {
+function fieldsTable({ record, grade, change, exhibits }) {
   const values = leaves(record.result);
   const before = leaves(change?.result ?? null);
   const overruled = leaves(record.overruled);
   const rowOf = (path) => (!values.has(path) && values.has(path.replace(/\.amount$/, "")) ? path.replace(/\.amount$/, "") : path);
   const checks = new Map((grade?.fields ?? []).map((check) => [rowOf(check.name), check]));
-  const quotes = new Map(Object.entries(record.evidence).map(([path, evidence]) => [rowOf(path), evidence]));
+  const quotes = new Map(Object.entries(record.evidence).map(([path, evidence]) => [rowOf(path), { ...evidence, around: exhibits?.around[path] }]));
   const paths = [...new Set([...values.keys(), ...checks.keys()])];
   if (!paths.length) return null;
 
@@ -36,10 +36,15 @@ function fieldsTable({ record, grade, change }) {
         doubts.map((doubt) => el("small.says-warn", doubt.message)),
       ),
       checks.size > 0 && el("td", check && expectedCell(check)),
-      quotes.size > 0 && el("td", evidence && [el("q", evidence.quote), evidence.page !== null && el("small.quiet", `page ${evidence.page}`)]),
+      quotes.size > 0 && el("td", evidence && quoteCell(evidence)),
     );
   });
   return grid(["Field", "Value", checks.size > 0 && "Expected", quotes.size > 0 && "Quote"].filter(Boolean), rows);
+}
+
+function quoteCell({ quote, page, around }) {
+  const [before, after] = Array.isArray(around) ? around.map((words) => el("bdi", words.replace(/\s+/g, " "))) : [];
+  return [el("q", quote), page !== null && el("small.quiet", `page ${page}`), before && el("small.quiet.around", "…", before, el("b", quote), after, "…")];
 }
 
 function expectedCell({ passed, expected, note }) {
