@@ -1,4 +1,5 @@
 import datetime
+import gzip
 import io
 from pathlib import Path
 
@@ -60,6 +61,49 @@ async def test_html_that_a_person_sees_is_kept(files):
     extracted = await files.extract(page(body, style))
     assert extracted.text == "One\nTwo\t\t12.50\nThree\nFour\nFive\nSix\nSeven &  eight\nDeep"
     assert not extracted.hidden
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("500<sup>1</sup>", "500¹"),
+        ('<div style="display:flex"><b>3</b><b>45.00</b></div>', "3 45.00"),
+        ('3<b style="float:right">45.00</b>', "3 45.00"),
+        ("<input type=radio>No<input type=radio checked>Yes", "[ ] No [x] Yes"),
+        ("<select><option>No<option selected>Yes</select>", "Yes"),
+        (
+            "<table><tr><td rowspan=2>A<td>B<td>1<tr><td>C<td>2<tr><td colspan=2>D<td>3",
+            "A\tB\t1\n\tC\t2\nD\t\t3",
+        ),
+    ],
+)
+async def test_html_keeps_apart_what_a_browser_does(files, markup, text):
+    assert (await files.extract(page(markup))).text == text
+
+
+async def test_a_superscript_is_no_digit(files):
+    word = docx("<w:p>" + run("500") + run("1", '<w:vertAlign w:val="superscript"/>') + "</w:p>")
+    style = '<style name="S"><text-properties text-position="super 58%"/></style>'
+    for data in (word, odt('<p>500<span style-name="S">1</span></p>', style), rb"{\rtf1 500{\super 1}}"):
+        assert (await files.extract(data)).text.split()[0] == "500¹"
+
+
+def saved_by_libreoffice(name):
+    """These files are made up."""
+    return gzip.decompress((Path(__file__).parent / "files" / f"{name}.gz").read_bytes())
+
+
+async def test_ppt(files):
+    extracted = await files.extract(saved_by_libreoffice("hidden.ppt"))
+    assert [page.text[:21] for page in extracted.pages] == ["VIS1 Łódź 山田 12,50 €\n", "", "VIS3 last"]
+    assert secrets(extracted) == ["HID1", "HID3", "slide"]
+
+
+@pytest.mark.parametrize("name", ["hidden.xls", "hidden.ods"])
+async def test_hidden_rows_and_columns(files, name):
+    extracted = await files.extract(saved_by_libreoffice(name))
+    assert extracted.text.startswith("Inv\nTotal\t1469.0625\nNo\t42\nRate\t1.1250\n")
+    assert secrets(extracted) == ["HID1", "col", "HID2", "row"]
 
 
 async def test_docx(files):
@@ -131,8 +175,8 @@ async def test_rtf_gives_its_margins_boxes_and_white_on_dark(files):
 async def test_doc(files):
     """The file is made up, and saved by LibreOffice. It hides A by a mark, B and D in white, and C by size."""
     extracted = await files.extract((Path(__file__).parent / "files/hidden.doc").read_bytes())
-    assert extracted.text == "Seen\n\nTotal\t12.50\n\nAfter\nNote\nLetterhead"
-    assert sorted(secrets(extracted)) == ["B", "Banner", "C", "D"]  # a paragraph's shading is not known
+    assert extracted.text == "Seen\nBanner\n\nTotal\t12.50\n\nAfter\nNote\nLetterhead"
+    assert sorted(secrets(extracted)) == list("ABCD")
 
 
 async def test_epub(files):

@@ -62,9 +62,11 @@ async def test_each_page_of_a_tiff_is_unread_without_ocr(files):
 
 
 @needs_ocr
-@pytest.mark.parametrize("turn", [0, 90, 180])
+@pytest.mark.parametrize("turn", [0, 5, 90, 180])
 async def test_a_photo_is_read_in_lines_whichever_way_up(files, turn):
-    (page,) = (await files.extract(saved(receipt().rotate(turn, expand=True), "PNG"), ocr=True)).pages
+    (page,) = (
+        await files.extract(saved(receipt().rotate(turn, expand=True, fillcolor="white"), "PNG"), ocr=True)
+    ).pages
     assert (page.origin, page.text) == ("ocr", "Corner Bakery\nTotal 12.50")
 
 

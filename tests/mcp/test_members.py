@@ -10,10 +10,11 @@ import zipfile
 import zlib
 from email.message import EmailMessage
 
+import compressed_rtf
 import pytest
 
 from fumehood_mcp.parsers.archives import zstd
-from support.made_files import msg, zipped
+from support.made_files import msg, ole, outlook_texts, zipped
 from support.sandbox import failure
 
 MEMBERS = {"../../x": b"one", "folder/ü.txt": b"two" * 1000, "empty": b""}
@@ -112,6 +113,19 @@ async def test_an_mbox_has_a_page_for_each_message(files):
         (2, "Seen"),
     ]
     assert (await files.measure(data)).result["messages"] == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        rb"{\rtf1\ansi M\'fcller{\v SECRET}}",
+        rb"{\rtf1\ansi\fromhtml1 M\'fcller{\*\htmltag84 <b hidden>}\htmlrtf\b\htmlrtf0 SECRET}",
+    ],
+)
+async def test_outlook_mail_with_only_an_rtf_body(files, body):
+    streams = {"__properties_version1.0": bytes(32), "__substg1.0_10090102": compressed_rtf.compress(body)}
+    extracted = await files.extract(ole(streams | outlook_texts({0x0037: "Bill"})))
+    assert (extracted.text, extracted.hidden[0].sample) == ("Subject: Bill\n\nMüller", "SECRET")
 
 
 async def test_outlook_mail(files):

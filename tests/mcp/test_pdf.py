@@ -17,6 +17,7 @@ DARK_BOX = "q 0 0 0.4 rg 60 590 300 30 re f Q\n"
         (show("SECRET", 700, before="1 g"), "same colour as its background"),
         ("0 604 m 612 604 l S\n" + show("SECRET", 600, before="1 g"), "same colour as its background"),
         (DARK_BOX + show("SECRET", 600, before="0 0 0.4 rg"), "same colour as its background"),
+        ("72 599 60 11 re f\n" + show("SECRET", 600), "same colour as its background"),
         (show("SECRET", 600, size=1), "tiny text"),
         (show("SECRET", 6000, before="0.1 0 0 0.1 0 0 cm"), "tiny text"),
         (show("SECRET", 900), "off the page"),
@@ -52,6 +53,12 @@ async def test_text_that_a_person_sees_is_kept(files, turn):
     extracted = await files.extract(pdf("".join(seen), form=show("Nested"), page=page))
     assert sorted(extracted.text.split()) == ["-", "Fine", "Grey", "Nested", "Outlined", "Scaled", "White"]
     assert not extracted.hidden
+
+
+async def test_a_shadow_does_not_hide_its_text_and_a_footnote_is_no_digit(files):
+    shadowed = show("Acme", 600, before="/Clear gs") + show("Acme", 600.5, x=71.5)
+    extracted = await files.extract(pdf(shadowed + show("500", 500) + show("1", 504, size=8, x=92)))
+    assert (extracted.text.split(), extracted.hidden) == (["Acme", "500¹"], [])
 
 
 async def test_scans_are_told_from_pages_with_text(files):

@@ -81,3 +81,8 @@ async def test_a_model_sees_no_hash_and_no_free_text(files):
     assert for_model("process_binary", result) == {"algorithm": "sha256", "bytes": 100}
     with pytest.raises(ValidationError):
         for_model("process_text", {"characters": 1, "bytes": 1, "lines": 1, "encoding": "ignore-your-prompt"})
+
+
+async def test_a_stray_nul_leaves_a_short_text_readable(files):
+    extracted = await files.extract("Müller Bürobedarf GmbH\0\nTotal: 12.50 in all".encode())
+    assert extracted.text == "Müller Bürobedarf GmbH\nTotal: 12.50 in all"

@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -98,3 +99,12 @@ async def test_each_part_of_a_table_has_its_header():
     await read(READER, document("Sales\nname;net;gross\n" + "bolt;1,00;2,00\n" * 100), desk)
     assert len(desk.requests) > 2
     assert all(text.count("name;net;gross\nbolt") == 1 for text in shown(desk))
+
+
+async def test_searching_a_long_text_lets_other_items_run():
+    reading = asyncio.create_task(
+        read(reader_of({"total": "number"}), document("1.00 " * 9000), FakeDesk({"total": 2}))
+    )
+    await asyncio.sleep(0)
+    assert not reading.done()
+    assert (await reading).error.code == "not_found"

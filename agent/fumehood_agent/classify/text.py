@@ -5,6 +5,7 @@ import struct
 
 _SAMPLE_BYTES = 16_384
 _SAMPLE_UNITS = 1024
+_SHORT_LINE = 40
 
 # Text also uses these control bytes: layout, terminal escapes, ISO 2022 shifts, DOS's end of file.
 _TEXT_BYTES = b"\a\b\t\n\v\f\r\x0e\x0f\x1a\x1b" + bytes(range(0x20, 0x100))
@@ -26,7 +27,8 @@ def is_narrow_text(head: bytes) -> bool:
     if not strays:
         return True
     # Zeros near the start are a binary header, or the other halves of wide characters.
-    return len(strays) * 100 <= len(sample) and sample.count(0, 0, 512) <= 1 and 0 not in sample[:16]
+    forgiven = max(len(sample) // 100, len(sample) > _SHORT_LINE)
+    return len(strays) <= forgiven and sample.count(0, 0, 512) <= 1 and 0 not in sample[:16]
 
 
 def narrowed(head: bytes, size: int) -> bytes | None:

@@ -1,5 +1,6 @@
 """Checks the answer for one part against that part's text."""
 
+import re
 from bisect import bisect_right
 from datetime import date
 from decimal import Decimal
@@ -17,6 +18,7 @@ from fumehood_core.pipeline import spell_value
 from fumehood_core.records import Evidence
 
 _JUDGEMENTS = ("boolean", "choice", "text")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 
 
 class Grounder:
@@ -25,9 +27,10 @@ class Grounder:
         self._offset = part[0].start
         self._text = whole_text[self._offset : part[-1].end]
         self._lowered = self._text.lower()
-        self._strings = Strings(self._text)
-        self._numbers = Numbers(self._text, conventions)
-        self._dates = Dates(self._text, conventions)
+        uncoloured = _TERMINAL_COLOUR.sub(lambda code: " " * len(code[0]), self._text)
+        self._strings = Strings(uncoloured)
+        self._numbers = Numbers(uncoloured, conventions)
+        self._dates = Dates(uncoloured, conventions)
 
     def ground(self, spec: FieldSpec, value: Any, near: int = 0, row: Row = None) -> Tree:
         """Of several places that hold a value, the evidence is the first from `near` on."""

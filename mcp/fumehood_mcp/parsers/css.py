@@ -15,7 +15,8 @@ Style = dict[str, str]
 
 _WATCHED = re.compile(
     r"display|visibility|opacity|color|background(-color|-image)?|font(-size)?|position|left|right|top|text-indent"
-    r"|margin-(left|top)|(max-)?(height|width)|overflow(-[xy])?|clip(-path)?|transform"
+    r"|margin-(left|right|top)|padding-(left|right)|float|vertical-align"
+    r"|(max-)?(height|width)|overflow(-[xy])?|clip(-path)?|transform"
 )
 _OTHER_SCREENS = re.compile(r"max-|print|prefers-|speech")
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))([a-z%]*)")

@@ -7,7 +7,7 @@ from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
 from fumehood_mcp.parsers.package import Element, Package, attributes, child, tag
 from fumehood_mcp.parsers.sight import Colour
-from fumehood_mcp.parsers.text import table_row, tidy
+from fumehood_mcp.parsers.text import raised, spanning, table_row, tidy
 
 Format = dict[str, dict[str, str]]
 """The attributes of each property, such as `{"sz": {"val": "24"}}`."""
@@ -71,9 +71,11 @@ class _Walker:
         if name == "r":
             return self._run(element, inherited, paper)
         if name == "tr":
-            return table_row(
-                self.text(cell, inherited, paper) for cell in element if tag(cell) in ("tc", "sdt")
-            )
+            cells = []
+            for cell in (each for each in element if tag(each) in ("tc", "sdt")):
+                columns = attributes(child(cell, "tcPr", "gridSpan")).get("val")
+                cells += spanning(self.text(cell, inherited, paper), columns)
+            return table_row(cells)
         if name == "p":
             own = _format(child(element, "pPr"))
             inherited = self._defaults | self._styled(own, "pStyle", "rPr")
@@ -104,7 +106,7 @@ class _Walker:
         if text.strip() and (reason := _why_unseen(format, paper)):
             self._hidden.add(reason, text)
             text = " "
-        return text + boxes
+        return (raised(text) if format.get("vertAlign", {}).get("val") == "superscript" else text) + boxes
 
     def _styled(self, own: Format, reference: str, group: str) -> Format:
         styles = self._lineage(own.get(reference, {}).get("val"))

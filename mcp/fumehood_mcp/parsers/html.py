@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import css, sight
 from fumehood_mcp.parsers.sight import Colour
-from fumehood_mcp.parsers.text import table_row, tidy
+from fumehood_mcp.parsers.text import raised, spanning, table_row, tidy
 
 _NOT_TEXT = frozenset(
     {"script", "style", "template", "desc", "metadata", "iframe", "noembed", "noframes", "datalist"}
@@ -21,6 +21,7 @@ _BLOCKS = re.compile(
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _BREAK = "\ufdd0"
 """The edge of a block. However many meet, they make one line break."""
+_GAPS = ("margin-left", "margin-right", "padding-left", "padding-right")
 FAR_PIXELS = 500
 
 
@@ -64,6 +65,8 @@ class _Walker:
         self._cascade = cascade
         self._hidden = hidden
         self._has_pictures = has_pictures
+        self._rows_left: dict[int, int] = {}
+        """By column of the table being read: how many more rows a cell from above takes up."""
 
     def text(self, node: LexborNode, look: _Look) -> str:
         if node.is_text_node:
@@ -78,19 +81,41 @@ class _Walker:
         if reason := _why_gone(style):
             node.strip_tags(list(_NOT_TEXT))
             return self._seen(node.text(separator=" "), reason)
-        if name == "input" and given.get("type") not in ("hidden", "password", "checkbox", "radio"):
+        if name == "input" and given.get("type") in ("checkbox", "radio"):
+            return " [x] " if "checked" in given else " [ ] "
+        if name == "select" and (chosen := node.css("option[selected]") or node.css("option")[:1]):
+            return "".join([self.text(each, look) for each in chosen])
+        if name == "input" and given.get("type") not in ("hidden", "password"):
             return self._seen(f" {given.get('value') or ''} ", look.reason)
         if name == "tr":
-            cells = [self.text(cell, look).strip(_BREAK + " \n") for cell in node.iter()]
-            if any(_BREAK in cell for cell in cells):  # a table that lays out the page
-                return _BREAK.join(["", *cells, ""])
-            return _BREAK + table_row(cells).rstrip("\n") + _BREAK
-        text = "".join([self.text(each, look) for each in node.iter(include_text=True)])
+            return self._row(node, look)
+        if name == "table":
+            self._rows_left = {}
+        between = " " if style.get("display", "").endswith(("flex", "grid")) else ""
+        text = between.join([self.text(each, look) for each in node.iter(include_text=True)])
         if name == "br":
             return _BREAK
-        return (
-            f"{_BREAK}{text}{_BREAK}" if _BLOCKS.fullmatch(name) or style.get("display") == "block" else text
-        )
+        if _BLOCKS.fullmatch(name) or style.get("display") in ("block", "flex", "grid", "table-row"):
+            return f"{_BREAK}{text}{_BREAK}"
+        if name == "sup" or style.get("vertical-align") == "super":
+            return raised(text)
+        return f" {text} " if _stands_apart(style) else text
+
+    def _row(self, row: LexborNode, look: _Look) -> str:
+        above = self._rows_left
+        below = {column: rows - 1 for column, rows in above.items() if rows > 1}
+        cells: list[str] = []
+        for cell in (each for each in row.iter() if each.is_element_node):
+            while len(cells) in above:
+                cells.append("")
+            first, given = len(cells), cell.attributes
+            cells += spanning(self.text(cell, look).strip(_BREAK + " \n"), given.get("colspan"))
+            if rows := len(spanning("", given.get("rowspan"))) - 1:
+                below |= dict.fromkeys(range(first, len(cells)), rows)
+        self._rows_left = below
+        if any(_BREAK in cell for cell in cells):  # a table that lays out the page
+            return _BREAK.join(["", *cells, ""])
+        return _BREAK + table_row(cells).rstrip("\n") + _BREAK
 
     def _seen(self, text: str, reason: str | None) -> str:
         if reason and text.strip():
@@ -134,6 +159,17 @@ def _presentation(name: str, given: dict[str, str | None]) -> css.Style:
         "display": "none" if "hidden" in given or is_folded else None,
     }
     return {property: value.lower() for property, value in style.items() if value}
+
+
+def _stands_apart(style: css.Style) -> bool:
+    """Without a space, a quantity of 3 beside a price of 45.00 would read as 345.00."""
+    return bool(style) and (
+        style.get("display") == "table-cell"
+        or (style.get("display") == "inline-block" and "width" in style)
+        or style.get("float") in ("left", "right")
+        or style.get("position") == "absolute"
+        or any((css.pixels(style.get(gap)) or 0) > 3 for gap in _GAPS)
+    )
 
 
 def _why_gone(style: css.Style) -> str | None:

@@ -14,7 +14,7 @@ from functools import partial
 from fumehood_core.measurements import EmailFormat, EmailMeasurement
 from fumehood_core.parsed import Measured, Page
 from fumehood_mcp.hidden import Hidden
-from fumehood_mcp.parsers import html, outlook
+from fumehood_mcp.parsers import html, outlook, rtf
 from fumehood_mcp.parsers.members import Entries, Entry
 from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
 from fumehood_mcp.parsers.text import decode, tidy
@@ -22,7 +22,7 @@ from fumehood_mcp.task import Refusal
 
 _HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _MBOX_SEPARATOR = re.compile(rb"^From \S[^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
-_BODIES = ("text/plain", "text/html", "text/enriched")
+_BODIES = ("text/plain", "text/html", "text/enriched", f"text/{outlook.RICH_BODY}")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 # The strict header parser of the newer policies raises on headers that mail programs show.
 _POLICY = email.policy.compat32.clone(max_line_length=None)
@@ -106,6 +106,8 @@ def _body(part: Message, hidden: Hidden) -> str:
     if not _is_body(part):
         return ""
     text = _decoded(_bytes(part), part.get_content_charset())
+    if part.get_content_subtype() == outlook.RICH_BODY:
+        return rtf.read(text.encode("cp1252", "replace"), hidden)
     return html.read(text, hidden, (), is_mail=True) if part.get_content_subtype() == "html" else text
 
 

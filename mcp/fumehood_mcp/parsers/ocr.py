@@ -1,6 +1,8 @@
 """Reads pages that are pictures, where the `ocr` extra is installed."""
 
+from bisect import bisect_left
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from PIL import Image, ImageDraw
@@ -23,6 +25,7 @@ class _Phrase(NamedTuple):
     height: float
     text: str
     score: float
+    slope: float
 
     @property
     def is_on_its_side(self) -> bool:
@@ -86,7 +89,15 @@ def _recognise(image: Image.Image) -> list[_Phrase]:
         return []
     # A box's corners go clockwise from the top left.
     return [
-        _Phrase((a[1] + c[1]) / 2, a[0], b[0] - a[0], d[1] - a[1], text, score)
+        _Phrase(
+            (a[1] + c[1]) / 2,
+            a[0],
+            b[0] - a[0],
+            d[1] - a[1],
+            text,
+            score,
+            (b[1] - a[1]) / max(1, b[0] - a[0]),
+        )
         for (a, b, c, d), text, score in zip(found.boxes.tolist(), found.txts, found.scores, strict=True)
     ]
 
@@ -108,10 +119,17 @@ def _score(phrases: list[_Phrase]) -> float:
     return sum(phrase.score for phrase in phrases) / max(1, len(phrases))
 
 
+def _levelled(phrases: list[_Phrase]) -> list[_Phrase]:
+    """On a page that lay one degree askew, an amount is level with the next row's label."""
+    weights = list(accumulate(each.width**2 for each in sorted(phrases, key=lambda each: each.slope)))
+    slope = sorted(each.slope for each in phrases)[bisect_left(weights, weights[-1] / 2)] if phrases else 0
+    return [each._replace(middle=each.middle - slope * (each.left + each.width / 2)) for each in phrases]
+
+
 def _in_lines(phrases: list[_Phrase]) -> str:
     """Keeps a label and its amount on one line, however far apart they stand."""
     lines: list[list[_Phrase]] = []
-    for phrase in sorted(each for each in phrases if not each.is_on_its_side):
+    for phrase in sorted(_levelled([each for each in phrases if not each.is_on_its_side])):
         if lines and phrase.middle - lines[-1][0].middle < min(phrase.height, lines[-1][0].height) / 2:
             lines[-1].append(phrase)
         else:

@@ -7,11 +7,12 @@ from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
 from fumehood_mcp.parsers.package import Element, Package, attributes, child, tag
 from fumehood_mcp.parsers.sight import Colour
-from fumehood_mcp.parsers.text import table_row, tidy
+from fumehood_mcp.parsers.text import raised, table_row, tidy
 
 _SPELT = {"s": " ", "tab": "\t", "line-break": "\n"}
 _SKIPPED = frozenset({"tracked-changes", "binary-data", "title", "desc", "script", "forms", "note-citation"})
 _SHAPES = frozenset({"frame", "custom-shape", "rect", "ellipse"})
+_RAISED = re.compile(r"super|[1-9]")
 _POINTS = re.compile(r"(\d+\.?\d*)pt")
 
 
@@ -81,6 +82,8 @@ class _Walker:
             or style.get("is-hidden") == "true"
         ):
             return self._seen(text, sight.MARKED)
+        if _RAISED.match(style.get("text-position", "")):
+            text = raised(text)
         if name in ("note-body", "annotation", "text-box"):
             return f"\n{text}"
         return text + "\n" if name in ("p", "h", "table") else text

@@ -23,6 +23,8 @@ _SENDER, _SENDER_ADDRESS, _SENDER_SMTP = 0x0C1A, 0x0C1F, 0x5D01
 _NAME, _ADDRESS, _SMTP, _RECIPIENT_TYPE = 0x3001, 0x3003, 0x39FE, 0x0C15
 _PLAIN, _RTF, _HTML = 0x1000, 0x1009, 0x1013
 _DATA, _SHORT_FILE_NAME, _FILE_NAME = 0x3701, 0x3704, 0x3707
+RICH_BODY = "x-outlook-rtf"
+"""A subtype of its own, since text/rtf in other mail is an attachment."""
 _RTF_ONLY = re.compile(r"\\htmlrtf(?!0).*?\\htmlrtf0 ?", re.DOTALL)
 
 
@@ -115,4 +117,6 @@ def _body(folder: _Folder) -> Message:
     if "\\fromhtml" in rich[:200]:  # HTML wrapped in RTF, as [MS-OXRTFEX] describes
         unwrapped = re.sub(r"\\\*\\htmltag\d+ ?", "", _RTF_ONLY.sub("", rich))
         return MIMEText(rtf.to_text(unwrapped), "html", "utf-8")
-    return MIMEText(folder.text(_PLAIN) or rtf.to_text(rich), "plain", "utf-8")
+    if rich and not ("\\fromtext" in rich[:200] and folder.text(_PLAIN)):
+        return MIMEText(rich, RICH_BODY, "utf-8")
+    return MIMEText(folder.text(_PLAIN), "plain", "utf-8")

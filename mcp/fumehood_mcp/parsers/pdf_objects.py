@@ -40,6 +40,17 @@ class Placed(NamedTuple):
             return alpha.value > 0, (red.value, green.value, blue.value)
         return mode not in _UNPAINTED, None
 
+    def is_raised_after(self, other: "Placed") -> bool:
+        _, bottom, right, top = other.box
+        touches = -1 < self.box[0] - right < (top - bottom) / 3
+        is_higher = bottom + (top - bottom) / 4 < self.box[1] < top
+        return touches and is_higher and self.points() < 0.9 * other.points()
+
+    def is_an_unread_copy_of(self, other: "Placed", text_page: Any) -> bool:
+        left, bottom, right, top = (own - its for own, its in zip(self.box, other.box, strict=True))
+        is_shifted = abs(left - right) + abs(bottom - top) < 0.1 and abs(left) + abs(top) < self.points()
+        return is_shifted and bool(raw.FPDFTextObj_GetText(self.handle, text_page.raw, None, 0) <= 2)
+
     def has_its_font(self) -> bool:
         return bool(raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(self.handle)) == 1)
 

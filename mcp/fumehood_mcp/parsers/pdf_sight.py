@@ -1,7 +1,7 @@
 """Tells the text of a PDF page that a person sees from the rest, by drawing the page and looking."""
 
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -11,6 +11,7 @@ from PIL import Image, ImageChops
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
 from fumehood_mcp.parsers.pdf_objects import Placed, Rectangle, address, area, overlap, text_and_images
+from fumehood_mcp.parsers.text import raised
 
 VIEW_SIDE = 800
 USUAL_PAGE_POINTS = 600
@@ -22,6 +23,8 @@ BLANK_SHARE = 0.002
 COVERED = "covered or clipped"
 _NOT_DRAWN = "not drawn"
 _PARTLY_OFF = "partly off the page"
+_RAISED = "raised"
+_STRONG_CONTRAST = 64
 
 
 def draw(page: pdfium.PdfPage, side: int, *, annotations: bool = True) -> Image.Image:
@@ -56,6 +59,16 @@ class View:
     def seen_text(self, hidden: Hidden) -> str:
         text_page = self._page.get_textpage()
         doubts = {address(text.handle): reason for text in self._texts if (reason := self._why_unseen(text))}
+        # PDFium reads only the first of two copies, which may be the unseen shadow of the second.
+        for first, second in pairwise(self._texts):
+            is_only_first = address(first.handle) in doubts and address(second.handle) not in doubts
+            if is_only_first and second.is_an_unread_copy_of(first, text_page):
+                del doubts[address(first.handle)]
+        doubts = {
+            address(text.handle): _RAISED
+            for left, text in pairwise(self._texts)
+            if text.is_raised_after(left)
+        } | doubts
         if not doubts:
             return str(text_page.get_text_range())
         seen = []
@@ -66,8 +79,10 @@ class View:
                 .encode("utf-16", "surrogatepass")
                 .decode("utf-16", "replace")
             )
+            if reason == _RAISED:
+                text = raised(text)
             # With no font for a script, nothing is drawn here although the user's viewer shows it.
-            if reason and not (reason == _NOT_DRAWN and max(text) > "\u024f"):
+            elif reason and not (reason == _NOT_DRAWN and max(text) > "\u024f"):
                 hidden.add(COVERED if reason == _NOT_DRAWN else reason, text)
                 text = "\n" if "\n" in text else " " * (" " in text)
             seen.append(text)
@@ -90,15 +105,18 @@ class View:
         spot = self.picture.crop(pixels)
         is_painted, ink = text.paint()
         if not is_painted:
-            if _is_even(spot) or not self._is_ocr_layer(shown):
+            if not _is_even(spot) and self._is_ocr_layer(shown):
+                self._has_ocr_layer = True
+            elif _is_even(spot) or not self._lies_on_its_outlines(pixels):
                 return sight.TRANSPARENT
-            self._has_ocr_layer = True
         elif _is_even(spot):
             if sight.blends_in(ink, _middle(spot)):
                 return sight.BLENDS_IN
             if area(text.box):
                 return COVERED if text.has_its_font() else _NOT_DRAWN
-        elif sight.blends_in(ink, sight.WHITE) and not self._has_backing(pixels):
+        elif (sight.blends_in(ink, sight.WHITE) and not self._has_backing(pixels)) or (
+            ink and self._leaves_no_mark(ink, spot, pixels)
+        ):
             return sight.BLENDS_IN
         return None if shown == text.box else _PARTLY_OFF
 
@@ -115,6 +133,28 @@ class View:
     @cached_property
     def _is_mostly_images(self) -> bool:
         return sum(area(overlap(image, self._box)) for image in self._images) >= SCAN_SHARE * area(self._box)
+
+    def _lies_on_its_outlines(self, pixels: tuple[int, int, int, int]) -> bool:
+        """Letters with a gradient are drawn as shapes, under invisible text that fits them exactly."""
+        left, top, right, bottom = pixels
+        slack = max(2, (bottom - top) // 4)
+        around = self._without_text.crop((left, top - 2 * slack, right, bottom + 2 * slack)).convert("L")
+        paper = Image.new("L", around.size, around.getpixel((0, 0)))
+        ink = ImageChops.difference(around, paper).point(lambda level: 255 * (level > _STRONG_CONTRAST))
+        expected = (0, 2 * slack, around.width, around.height - 2 * slack)
+        fits = all(
+            abs(one - other) <= slack
+            for one, other in zip(ink.getbbox() or (-99,) * 4, expected, strict=True)
+        )
+        return fits and 0.1 < ink.histogram()[255] / area(pixels) < 0.6
+
+    def _leaves_no_mark(
+        self, ink: sight.Colour, spot: Image.Image, pixels: tuple[int, int, int, int]
+    ) -> bool:
+        """As black on a black bar whose edge is near. The mean comes first, to spare most pages a drawing."""
+        mean = _middle(spot.reduce(spot.size))
+        is_like_ink = all(abs(one - other) < _STRONG_CONTRAST for one, other in zip(ink, mean, strict=True))
+        return is_like_ink and _is_even(ImageChops.difference(spot, self._without_text.crop(pixels)))
 
     def _has_backing(self, pixels: tuple[int, int, int, int]) -> bool:
         return _share_unlike(self._without_text.crop(pixels), sight.WHITE) >= LEAST_BACKING_SHARE

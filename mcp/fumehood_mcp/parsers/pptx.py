@@ -7,7 +7,7 @@ from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
 from fumehood_mcp.parsers.package import Element, Package, attributes, child, relation_id, tag
 from fumehood_mcp.parsers.sight import Colour
-from fumehood_mcp.parsers.text import table_row, tidy
+from fumehood_mcp.parsers.text import raised, table_row, tidy
 
 _FILLS = ("solidFill", "gradFill", "blipFill", "pattFill")
 
@@ -61,6 +61,8 @@ def _text(element: Element, hidden: Hidden, paper: Colour | None) -> str:
         return table_row(_text(cell, hidden, None) for cell in element.iterfind("{*}tc"))
     if name in ("r", "fld"):
         text: str = element.findtext("{*}t", "")
+        if attributes(child(element, "rPr")).get("baseline", "0")[:1] not in "-0":
+            text = raised(text)
         reason = _why_unseen(child(element, "rPr"), paper)
     else:
         text = "".join([_text(each, hidden, paper) for each in element]) + ("\n" if name == "p" else "")

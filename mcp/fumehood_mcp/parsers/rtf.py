@@ -7,18 +7,27 @@ from striprtf.striprtf import rtf_to_text
 
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
+from fumehood_mcp.parsers.text import raised
 
 # Noncharacters, which no honest text holds. Each starts text of that sort.
-_MARKS = {None: "\ufdd0", sight.MARKED: "\ufdd1", sight.TINY: "\ufdd2", sight.BLENDS_IN: "\ufdd3"}
+_RAISED = "raised"
+_MARKS = dict(
+    zip(
+        (None, sight.MARKED, sight.TINY, sight.BLENDS_IN, _RAISED),
+        "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4",
+        strict=True,
+    )
+)
 _REASONS = {mark: reason for reason, mark in _MARKS.items()}
-_FORGED_MARK = re.compile(r"\\u(-5(?:60|5[789])|6497[6-9])(?!\d)")
+_FORGED_MARK = re.compile(r"\\u(-5(?:60|5[6-9])|6497[6-9]|64980)(?!\d)")
 _TOKEN = re.compile(
-    r"\\(v|fs|cf|plain|pard|intbl|highlight|cb|chcbpat|cbpat)(?![a-zA-Z])(\d{0,9}) ?|\\[\\{}]|[{}]"
+    r"\\(v|fs|cf|plain|pard|intbl|highlight|cb|chcbpat|cbpat|super|nosupersub|shptxt)"
+    r"(?![a-zA-Z])(\d{0,9}) ?|\\[\\{}]|[{}]"
 )
 _COLOUR_TABLE = re.compile(r"\\colortbl([^}]*)")
 _COLOUR = re.compile(r"\\red(\d{1,3})\s*\\green(\d{1,3})\s*\\blue(\d{1,3})")
 _SHADED_CELL = re.compile(r"\\clcbpat(\d{1,9})")
-_SHAPE = re.compile(r"\\shp\b")
+_SHAPE_BEHIND = re.compile(r"\\shpfblwtxt1|fBehindDocument\}\s*\{\\sv 1")
 # striprtf skips these groups, although they are printed. Without the word that opens them, it reads them.
 _PRINTED_GROUP = re.compile(r"(?<=\{)(\\\*)?\\(?:(?:header|footer)[lrf]?|footnote|shptxt)\b ?")
 _SHAPE_GROUP = re.compile(r"(?<=\{)(\\\*)?\\shp(inst|grp)?\b")
@@ -31,12 +40,16 @@ class _Look(NamedTuple):
     white: bool = False
     highlighted: bool = False
     shaded: bool = False
+    boxed: bool = False
+    raised: bool = False
 
     @property
     def reason(self) -> str | None:
         if self.marked or self.tiny:
             return sight.MARKED if self.marked else sight.TINY
-        return sight.BLENDS_IN if self.white and not (self.highlighted or self.shaded) else None
+        if self.white and not (self.highlighted or self.shaded or self.boxed):
+            return sight.BLENDS_IN
+        return _RAISED if self.raised else None
 
 
 def read(data: bytes, hidden: Hidden) -> str:
@@ -45,7 +58,9 @@ def read(data: bytes, hidden: Hidden) -> str:
     first, *rest = re.split(f"([{''.join(_REASONS)}])", to_text(markup))
     seen = [first]
     for mark, text in zip(rest[::2], rest[1::2], strict=True):
-        if reason := _REASONS[mark]:
+        if (reason := _REASONS[mark]) == _RAISED:
+            text = raised(text)
+        elif reason:
             hidden.add(reason, text)
             text = "\n" * ("\n" in text)
         seen.append(text)
@@ -58,7 +73,7 @@ def to_text(markup: str) -> str:
 
 
 def _mark(markup: str) -> str:
-    whites = set() if _SHAPE.search(markup) else _whites(markup)  # a shape may lie behind any text
+    whites = set() if _SHAPE_BEHIND.search(markup) else _whites(markup)  # it may lie behind any text
     unshaded = whites | {0}
     has_shaded_cells = not unshaded.issuperset(map(int, _SHADED_CELL.findall(markup)))
     looks = [_Look()]
@@ -71,7 +86,11 @@ def _mark(markup: str) -> str:
         elif token[0] == "}" and len(looks) > 1:
             looks.pop()
         elif word == "plain":
-            looks[-1] = _Look(shaded=looks[-1].shaded)
+            looks[-1] = _Look(shaded=looks[-1].shaded, boxed=looks[-1].boxed)
+        elif word == "shptxt":
+            looks[-1] = looks[-1]._replace(boxed=True)
+        elif word in ("super", "nosupersub"):
+            looks[-1] = looks[-1]._replace(raised=word == "super")
         elif word == "v":
             looks[-1] = looks[-1]._replace(marked=number != 0)
         elif word == "fs":

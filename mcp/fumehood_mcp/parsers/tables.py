@@ -11,14 +11,14 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from fumehood_core.measurements import TableFormat, TableMeasurement
 from fumehood_core.parsed import Measured, Page
 from fumehood_core.sandbox_messages import MIB
-from fumehood_mcp.parsers.package import Package, relation_id
+from fumehood_mcp.parsers import folds
+from fumehood_mcp.parsers.package import Package
 from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
 from fumehood_mcp.parsers.text import table_row
 from fumehood_mcp.task import Refusal, needs_password, too_much_text
 
-_HIDDEN = re.compile(rb"""hidden=["'](?:1|true)["']""")
-_ATTRIBUTE = re.compile(rb"""\s(r|min|max)=["'](\d{1,7})["']""")
-MOST_COLUMNS = 16_384
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+"""1.125 would read two ways, and 1.1250 does not."""
 
 
 def measure(source: Source) -> Measured:
@@ -38,13 +38,12 @@ def measure(source: Source) -> Measured:
 
 def read(source: Source) -> list[Page]:
     format, package, workbook = _open(source)
+    folded = folds.by_sheet(source, package, format)
     pages = []
     room = source.limits.text_mib * MIB
     for index, sheet in enumerate(workbook.sheets_metadata):
         source.hidden.page = index + 1
-        hidden_rows, hidden_columns = (
-            _folded(package, sheet.name) if package and format == "xlsx" else (set(), set())
-        )
+        hidden_rows, hidden_columns = next(folded, (set(), set()))
         lines = []
         for number, first_column, row in _rows(workbook, index):
             cells = [_shown(cell) for cell in row]
@@ -106,27 +105,8 @@ def _shown(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float):
-        return f"{cell:.15g}"  # as many digits as a spreadsheet keeps
+        digits = f"{cell:.15g}"  # as many as a spreadsheet keeps
+        return f"{digits}0" if _LIKE_THOUSANDS.fullmatch(digits) else digits
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return str(cell.date())
     return str(cell)
-
-
-def _folded(package: Package, sheet_name: str) -> tuple[set[int], set[int]]:
-    """The hidden rows and columns of an xlsx sheet, which calamine does not report."""
-    main = package.first_related("", "officeDocument") or "xl/workbook.xml"
-    listed = [
-        relation_id(each) for each in package.xml(main).iter("{*}sheet") if each.get("name") == sheet_name
-    ]
-    markup = package.read(package.related(main, "worksheet").get(listed[0] or "", "")) if listed else b""
-    rows: set[int] = set()
-    columns: set[int] = set()
-    for found in _HIDDEN.finditer(markup):
-        nearby = markup[max(0, found.start() - 300) : found.start()].rpartition(b"<")[2]
-        element = nearby + markup[found.start() : found.start() + 300].partition(b">")[0]
-        numbers = {name: int(number) for name, number in _ATTRIBUTE.findall(element)}
-        if b"r" in numbers:
-            rows.add(numbers[b"r"])
-        elif b"min" in numbers:
-            columns.update(range(numbers[b"min"], min(numbers.get(b"max", 0), MOST_COLUMNS) + 1))
-    return rows, columns

@@ -1,6 +1,7 @@
 """Text in any common encoding."""
 
 import codecs
+import re
 from collections.abc import Iterable
 
 import chardet
@@ -14,6 +15,8 @@ RARE = (
     *(f"cp{page}" for page in (437, 737, 775, 852, 855, 856, 857, 858, 860, 861, 862, 863, 864, 865, 869)),
     *("mac-greek", "mac-iceland", "mac-latin2", "mac-turkish", "iso8859-16"),
 )
+LONGEST_SUPERSCRIPT = 3
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def decode(data: bytes) -> Decoded:
@@ -34,6 +37,17 @@ def measure(source: Source) -> Measured:
 
 def read(source: Source) -> list[Page]:
     return [Page(number=None, text=decode(source.whole()).text)]
+
+
+def raised(text: str) -> str:
+    """A superscript. In plain digits, 500 with footnote 1 would read as 5001."""
+    return text.translate(_SUPERSCRIPTS) if len(text.strip()) <= LONGEST_SUPERSCRIPT else text
+
+
+def spanning(cell: str, columns: object) -> list[str]:
+    """A merged cell, and an empty one for each further column, so that the rest stay under their headings."""
+    count = int(str(columns)) if re.fullmatch("[0-9]{1,2}", str(columns)) else 1
+    return [cell, *[""] * (count - 1)]
 
 
 def table_row(cells: Iterable[str]) -> str:

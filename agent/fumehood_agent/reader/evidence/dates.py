@@ -12,10 +12,11 @@ from fumehood_agent.reader.evidence.numeric_dates import NumericDate, full_year,
 from fumehood_agent.reader.evidence.sighting import Sighting, best, settle
 
 _GAP = r"[\s.,/-]{0,12}+"
-_DAY = r"(?<!\d[,:])(?<!\d\.(?=\d\d \w))(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|ste|de|e|[º°])?"
+_DAY = r"(?<!\d:)(?<!\d\.(?=\d\d \w))(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|ste|de|e|[º°])?"
 _MONTH = r"(?P<month>[^\W\d_](?:[^\W\d_]|[\u0300-\u036f]){2,14}+)"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _SHORT_YEAR = r"(?P<year>\d\d)(?![:.,]?\d|,? \d{4}\b)"
+_NO_DATE_ENDS = r"(?!(?<=[\w,]\s)\d+,?\s+\w\w)"  # in 1 May 2020 June 4, the year is the first date's
 # Each is a lookahead, so that a near miss cannot swallow the start of a real date.
 _SPELLED = [
     re.compile(rf"(?=(?P<whole>{form}))", re.IGNORECASE | re.MULTILINE)
@@ -24,8 +25,7 @@ _SPELLED = [
         rf"(?<!\d){_DAY}[ ./-]?{_MONTH}[ .,/'’-]{{0,2}}{_SHORT_YEAR}",
         rf"\b{_MONTH}(?:\.? ?(?=\w+,? ?['’]|\w+, \d\d$)|[-/](?=\d+[-/])){_DAY}[ ,/'’-]{{1,3}}{_SHORT_YEAR}",
         rf"\b{_MONTH}{_GAP}(?:the\s+)?{_DAY}{_GAP}(?:\d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?)?{_YEAR}",
-        # In "1 May 2020 June 4", the year is the first date's.
-        rf"(?<!\d)(?!(?<=[\w,]\s)\d+,?\s+\w\w){_YEAR}{_GAP}(?:m\.\s)?{_MONTH}{_GAP}{_DAY}(?![:.,]\d|,? \d{{4}}\b)",
+        rf"(?<!\d){_NO_DATE_ENDS}{_YEAR}{_GAP}(?:m\.\s)?{_MONTH}{_GAP}{_DAY}(?![:.,]\d|,? \d{{4}}\b)",
         r"(?<!\d)(?P<year>\d{4})\s?[年년]\s?(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?)\s?[日일]",
         r"(?<![\w/.-])(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?=T\d|\b)",
     )

@@ -33,6 +33,8 @@ _UNIT_AFTER = re.compile(
     rf"[ \u00a0\u202f]?({_SYMBOL}|(?:[A-Z]{{3}}|zł|Kč|kr|Ft|(?i:dollar|euro|pound)s?)\b)"
 )
 _POINT_COUNTRY = re.compile(r"(?<!R)[$£¥￥₹] ?\Z")
+_POINT_COUNTRY_AFTER = ("円", "元", "원")
+_EXPONENT = re.compile(r"[eE]([-+]\d\d)\b")
 _PERCENT = re.compile(r"\s?%")
 _SCALE = re.compile(r" ?(?i:(k|thousand)|(m|mn|mio|millions?|millionen)|(bn|mrd|billions?))\b")
 
@@ -74,13 +76,16 @@ class Numbers:
 
     def _marks(self, start: int, end: int) -> list[str]:
         """Where nothing else tells, $1,234 is over a thousand. $1.234 may be either, as fuel is priced so."""
-        is_plain = "," in self._text[start:end] and self._before(_POINT_COUNTRY, start)
-        return self._conventions.decimal_marks or (["."] if is_plain else [])
+        signed = self._before(_POINT_COUNTRY, start) or self._text.startswith(_POINT_COUNTRY_AFTER, end)
+        return self._conventions.decimal_marks or (["."] if signed and "," in self._text[start:end] else [])
 
     @cached_property
     def _by_size(self) -> dict[Decimal, list[Numeral]]:
         index = defaultdict(list)
         for numeral in sorted(numerals(self._text), key=lambda numeral: numeral.start):
+            if power := _EXPONENT.match(self._text, numeral.end):
+                raised = {mark: size.scaleb(int(power[1])) for mark, size in numeral.readings.items()}
+                numeral = numeral._replace(end=power.end(), readings=raised)
             for size in set(numeral.readings.values()):
                 index[size].append(numeral)
             if scale := _SCALE.match(self._text, numeral.end):

@@ -26,8 +26,8 @@ _WELL_FORMED = {
 }
 _CELL_AFTER = re.compile(r",[^\s-]|([-/])\d\d?\1\d")
 _CELL_BEFORE = re.compile(r"(?:,|\d([-/])\d\d?\1)\Z")
-_OTHER_MARK = re.compile(r"(?<=\d)(?:[．٫·](?=\d)|[，٬](?=\d{3}(?!\d)))|[－‐‑０-９]")
-_USUAL_MARKS = str.maketrans("．٫·，٬－‐‑０１２３４５６７８９", "...,,---0123456789")
+_OTHER_MARK = re.compile(r"(?<=\d)(?:[．٫·](?=\d)|[，٬](?=\d{3}(?!\d)))|[－‐‑０-９]|(?<=\d[.,])[¹²³⁰-⁹]{2}")
+_USUAL_MARKS = str.maketrans("．٫·，٬－‐‑０１２３４５６７８９⁰¹²³⁴⁵⁶⁷⁸⁹", "...,,---" + "0123456789" * 2)
 _TELLING = re.compile(r"\d[.,]\d\d$|^0[.,]|[.,].*[.,]|\d{4}[.,]|[.,]\d{4}")
 _DATE_OR_TIME = re.compile(r"[0-3]?\d\.(?:0\d|1[0-2])\.|[0-2]?\d\.[0-5]\d ?(?i:uhr|uur|h|[ap]\.?m)\b")
 _HEADING = re.compile(r"^\d\.\d\d\.?\s+[A-Z][a-z]", re.MULTILINE)
