@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from support.bills import FLAGS, asked_about, audit, audit_finished, bills
-from support.model import slow
+from support.model import slow, usual
 from support.processes import alive, eventually, family_of
 
 pytestmark = pytest.mark.slow
@@ -53,6 +53,26 @@ def test_nothing_is_spent_while_postgres_stands_still_and_the_run_then_goes_on(l
     assert run.returncode == 0, complaints
     audit_finished(lab.output, range(100))
     assert sorted(asked_about(lab.model.requests)) == list(range(100))
+
+
+def test_a_spend_database_that_stays_away_stops_the_run_with_nothing_spent(lab):
+    lab.add(bills(range(20)))
+    lab.model.on("", slow(1))
+    with lab.start_run(*FLAGS, "--concurrency", 1) as run:
+        eventually(lambda: len(lab.model.requests) > 2)
+        try:
+            lab.sql("alter role fumehood_gateway nologin")
+            lab.sql("select pg_terminate_backend(pid) from pg_stat_activity where usename ~ '_gateway$'")
+            before = len(lab.model.requests)
+            complaints = run.communicate(timeout=120)[1]
+        finally:
+            lab.sql("alter role fumehood_gateway login")
+    assert (run.returncode, complaints.count("spend database is down")) == (2, 1), complaints
+    assert len(lab.model.requests) <= before + 1
+
+    lab.model.on("", usual())
+    assert lab.run(*FLAGS).returncode == 0
+    assert sorted(asked_about(lab.model.requests)) == list(range(20))
 
 
 def test_three_first_runs_at_once_two_of_them_on_one_output(cold_lab, tmp_path):

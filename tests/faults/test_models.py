@@ -15,7 +15,7 @@ TOTALS = ("--extract", "total:number")
     ("reply", "code"),
     [
         (fail(400), "model_rejected"),
-        (cut_off(), "answer_cut_off"),
+        pytest.param(cut_off(), "answer_cut_off", marks=pytest.mark.slow),
         pytest.param(say("No tool."), "tool_not_called", marks=pytest.mark.slow),
     ],
 )
@@ -77,6 +77,7 @@ def test_no_reply_can_stop_the_run(lab):
     assert [id for id, status in run.statuses.items() if status in ("ok", "internal_error")] == ["fine"]
 
 
+@pytest.mark.slow
 def test_a_stopped_run_keeps_no_old_answer_for_a_file_that_it_saw_change(lab):
     lab.add({"edited": "Total: 1", "same": "Total: 2"})
     lab.run(*TOTALS, "--keep-text")
