@@ -4,6 +4,7 @@ LiteLLM obeys hundreds more. Some would spend past the reservation (`n`, `num_re
 provider's own tools), and some would make it fetch or send to an address that the caller chose.
 """
 
+import hashlib
 import math
 from typing import Annotated, Any, Literal, Required
 
@@ -114,6 +115,14 @@ def parse(shape: TypeAdapter[Any], untrusted: bytes) -> Body:
     if "max_completion_tokens" in body:
         body["max_tokens"] = body.pop("max_completion_tokens")
     return body
+
+
+def split_opening(body: Body) -> tuple[bytes, Body]:
+    """A digest of what a run sends with every item (system prompt, tools, schema), and the rest."""
+    messages = body["messages"]
+    shared = messages[0]["role"] == "system"
+    opening = [body.get(name) for name in ("tools", "tool_choice", "response_format", "reasoning_effort")]
+    return hashlib.sha256(to_json([opening, messages[:shared]])).digest(), {"messages": messages[shared:]}
 
 
 def most_prompt_tokens(body: Body, tokens_per_image: int, bytes_per_token: int, preamble: int | None) -> int:

@@ -54,16 +54,19 @@ class Calls:
         if "messages" in body:
             wanted = body.get("max_tokens", first.default_max_tokens)
             body["max_tokens"] = min(wanted, first.most_output_tokens or wanted)
-        shortfall = None
+        shortfall, closely = None, False
         while True:
-            worst = model.worst_case(body)
+            worst = model.worst_case(body, closely)
             try:
                 async with _while_connected(request):
                     reservation = await self.ledger.reserve(key, worst, run)
                 return Call(key, model, body, reservation, worst, shortfall)
             except OverBudget as over:
+                closely = True
+                if (worst := model.worst_case(body, closely)) <= over.left:
+                    continue
                 tokens = body.get("max_tokens", 0)
-                least = model.worst_case({**body, "max_tokens": FEWEST_TOKENS}) if tokens else worst
+                least = model.worst_case({**body, "max_tokens": FEWEST_TOKENS}, closely) if tokens else worst
                 if tokens <= FEWEST_TOKENS or least > over.left:
                     state = f"has ${format_usd(over.left)} left, and this call could cost more"
                     raise _over_budget(over, key, state) from over
@@ -84,7 +87,9 @@ class Calls:
             reply = await self._send_adapting(call, request, hold if call.shortfall else send)
             if reply.usage:
                 deployments = {deployment.id: deployment for deployment in call.model.deployments}
-                cost = deployments.get(reply.deployment_id or "", call.model.deployments[0]).cost(reply.usage)
+                answered_by = deployments.get(reply.deployment_id or "", call.model.deployments[0])
+                answered_by.learn(call.body, reply.usage)
+                cost = answered_by.cost(reply.usage)
             if call.shortfall and any(
                 map(_CUT_OFF.search, [reply.body, *(m.get("body", b"") for m in held)])
             ):

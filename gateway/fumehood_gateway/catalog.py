@@ -5,13 +5,14 @@ from typing import Any
 
 import litellm
 
-from fumehood_gateway.bodies import Body, most_prompt_tokens
+from fumehood_gateway.bodies import Body, most_prompt_tokens, split_opening
 from fumehood_gateway.config import Config
 from fumehood_gateway.quirks import Quirks
 from fumehood_gateway.refusals import Refusal
 from fumehood_kb.keys import Rights, to_nanos
 
 DEFAULT_MAX_TOKENS = 4096
+OPENINGS_KEPT = 1024
 TOKENS_PER_IMAGE = 20_000
 TOKENS_PER_IMAGE_4O_MINI = 50_000  # it counts 2,833, and 5,667 for each of up to eight tiles
 
@@ -35,6 +36,8 @@ class Deployment:
         self.takes_a_schema = self.provider == "openai" or "response_format" in (
             litellm.get_supported_openai_params(self.model, self.provider) or []
         )
+        self._counted: dict[bytes, int] = {}
+        """By opening, the fewest tokens that the provider has counted in a prompt with it."""
         self.cost({"prompt_tokens": 1})  # makes LiteLLM's lazy imports now, before the proxy's thread starts
 
     def _listed(self) -> dict[str, Any]:
@@ -55,11 +58,24 @@ class Deployment:
         )
         return to_nanos(sum(costs))
 
-    def worst_case(self, body: Body) -> int:
+    def learn(self, body: Body, usage: dict[str, Any]) -> None:
+        if "messages" in body:
+            opening, counted = split_opening(body)[0], usage["prompt_tokens"]
+            self._counted[opening] = min(self._counted.pop(opening, counted), counted)
+            if len(self._counted) > OPENINGS_KEPT:
+                del self._counted[next(iter(self._counted))]
+
+    def worst_case(self, body: Body, closely: bool) -> int:
+        """`closely` trusts an earlier count: an opening cannot cost more than a whole prompt that held it."""
         per_image = TOKENS_PER_IMAGE_4O_MINI if "4o-mini" in self._listed_as else TOKENS_PER_IMAGE
         # No tokenizer makes more than a token of a byte, so the default holds for every model.
         counting = self._info.get("bytes_per_token", 1), self._info.get("preamble_tokens")
         prompt, completion = most_prompt_tokens(body, per_image, *counting), body.get("max_tokens", 0)
+        if closely and "messages" in body:
+            opening, rest = split_opening(body)
+            prompt = min(
+                prompt, self._counted.get(opening, prompt) + most_prompt_tokens(rest, per_image, *counting)
+            )
         cost = self.cost({"prompt_tokens": prompt, "completion_tokens": completion})
         cache_write = 0 if self._own_price else self._info.get("cache_creation_input_token_cost") or 0
         return cost + to_nanos(prompt * max(cache_write - self.input_price, 0))
@@ -74,8 +90,8 @@ class Model:
     def __post_init__(self) -> None:
         self.quirks = Quirks(takes_a_schema=self.deployments[0].takes_a_schema)
 
-    def worst_case(self, body: Body) -> int:
-        return max(deployment.worst_case(body) for deployment in self.deployments)
+    def worst_case(self, body: Body, closely: bool = False) -> int:
+        return max(deployment.worst_case(body, closely) for deployment in self.deployments)
 
     def hide_secrets(self, text: str) -> str:
         """Some providers quote the key that they refuse."""

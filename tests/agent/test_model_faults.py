@@ -99,8 +99,8 @@ def test_a_budget_caps_one_run_and_every_item_keeps_its_row(lab):
     pipeline = reader()
     pipeline["specialists"]["totals"]["max_tokens"] = 50
 
-    run = lab.run("--pipeline", lab.pipeline(pipeline), "--budget", 0.003)
+    run = lab.run("--pipeline", lab.pipeline(pipeline), "--budget", 0.0025)
 
     assert set(run.statuses.values()) == {"ok", "run_budget_exceeded"}
     assert (run.returncode, len(run.records)) == (1, 30)
-    assert run.summary.usage.cost_usd <= 0.003
+    assert 0.002 < run.summary.usage.cost_usd <= 0.0025

@@ -105,14 +105,14 @@ def test_concurrent_calls_wait_for_refunds_and_stop_only_when_the_money_is_gone(
     assert {refusal(response) for response in responses if response not in answered} == {
         (402, "budget_exceeded")
     }
-    assert len(answered) == len(gateway.upstream.seen) == 29
-    assert key.balance.spent == 29 * ONE_CALL  # what is left is less than one prompt's worst case
+    assert len(answered) == len(gateway.upstream.seen) == 30
+    assert key.balance.spent == 30 * ONE_CALL  # what is left is less than one prompt's worst case
     assert key.chat("free").status_code == 200
 
 
 def test_a_run_has_a_cap_of_its_own_that_it_cannot_raise(new_key):
     key = new_key()
-    run = {RUN_HEADER: key.name, RUN_BUDGET_HEADER: "0.00027"}
+    run = {RUN_HEADER: key.name, RUN_BUDGET_HEADER: "0.00024"}
     assert [key.chat(headers=run).status_code for _ in range(3)] == [200, 200, 402]
     assert refusal(key.chat(headers={**run, RUN_BUDGET_HEADER: "5"})) == (402, "run_budget_exceeded")
     assert key.chat(headers={**run, RUN_BUDGET_HEADER: "nan"}).status_code == 400
@@ -122,7 +122,7 @@ def test_a_run_has_a_cap_of_its_own_that_it_cannot_raise(new_key):
 def test_a_cap_is_lowered_to_what_the_budget_can_pay(gateway, new_key):
     new_key().chat(max_tokens=None)
     assert [new_key(usd=0.001).chat(max_tokens=cap).status_code for cap in (None, 1024)] == [200, 200]
-    assert [body["max_tokens"] for body in gateway.upstream.bodies] == [4096, 397, 397]
+    assert [body["max_tokens"] for body in gateway.upstream.bodies] == [4096, 408, 408]
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -133,6 +133,14 @@ def test_an_answer_that_the_budget_cut_off_is_charged_and_refused(gateway, new_k
     assert (whole.status_code, "short" in whole.text, "[DONE]" in whole.text) == (200, True, stream)
     assert refusal(cut) == (402, "budget_exceeded")
     assert 200_000 < charged(cut) < key.balance.spent <= 500_000
+
+
+def test_the_last_of_a_budget_goes_by_what_the_provider_counted_for_the_same_opening(new_key):
+    seen, unseen = ([{"type": "function", "function": {"name": name}}] for name in ("seen", "unseen"))
+    new_key().chat(tools=seen)
+    key = new_key(usd=0.0005)
+    assert [key.chat(tools=tools).status_code for tools in (seen, unseen)] == [200, 402]
+    assert key.chat(tools=seen, messages=[{"role": "user", "content": "x" * 400}]).status_code == 402
 
 
 def test_only_a_cap_that_the_budget_set_becomes_its_refusal(gateway, new_key):

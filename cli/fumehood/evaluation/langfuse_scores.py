@@ -31,7 +31,7 @@ def post_scores(settings: Settings, verdict: Verdict, run_started: datetime) -> 
         reason = str(error)
     if delivered < len(scores):
         return f"{len(scores) - delivered:,} scores were not delivered to Langfuse: {reason}."
-    return f"Posted {delivered:,} scores to Langfuse."
+    return f"Posted {delivered:,} scores to Langfuse." if scores else None
 
 
 def _scores(verdict: Verdict, run_started: datetime) -> Iterator[dict[str, Any]]:
