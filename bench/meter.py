@@ -57,7 +57,7 @@ class Meter:
         with self._start(command) as child, open(os.pidfd_open(child.pid)) as ended:
             process = psutil.Process(child.pid)
             while not select.select([ended], [], [], LOOK_EVERY_SECONDS)[0]:
-                _note_peaks(peaks, [process, *process.children(recursive=True), *services], command.name)
+                _note_peaks(peaks, _with_descendants(process, *services), command.name)
             seconds = time.monotonic() - started
             used = process.cpu_times()  # exact, because it has ended and is not yet reaped
         self._require_success(command, child.returncode)
@@ -100,10 +100,20 @@ def _name(process: psutil.Process, otherwise: str) -> str:
     return next((name for mark, name in _ZONES.items() if mark in words), otherwise)
 
 
+def _with_descendants(*tops: psutil.Process) -> list[psutil.Process]:
+    """psutil's own way reads every process on the machine, which would take CPU from the tools."""
+    found = list(tops)
+    for process in found:
+        with suppress(psutil.Error, OSError):
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+            found += map(psutil.Process, map(int, children.split()))
+    return found
+
+
 def _tree_seconds(top: psutil.Process) -> float:
     """A child's time moves to its parent when it ends, so the sum over a tree loses nothing."""
     seconds = 0.0
-    for process in [top, *top.children(recursive=True)]:
+    for process in _with_descendants(top):
         with suppress(psutil.Error):
             seconds += sum(process.cpu_times()[:4])
     return seconds

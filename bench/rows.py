@@ -35,11 +35,11 @@ class Rig:
     def folder(self, name: str, count: int, *writers: files.Writer) -> Path:
         return files.make(self.scratch / f"{name}-{count}", count, *writers)
 
-    def rounds(self) -> Iterator[str]:
-        """With the lab up, then down. Yields what ends a case's name."""
+    def rounds(self, *, long: bool = False) -> Iterator[str]:
+        """With the lab up, then down, where long work is done once. Yields what ends a case's name."""
         for ending in ("", COLD) if self.cold else ("",):
             self.lab.set_up(not ending)
-            for _ in range(self.repeats):
+            for _ in range(1 if ending and long else self.repeats):
                 yield ending
 
     def note(self, case: str, sample: Sample) -> None:
@@ -87,7 +87,7 @@ def invoices(rig: Rig) -> None:
 
 def mixed(rig: Rig) -> None:
     folder = rig.folder("mixed", rig.sized(2000), *files.MIXED)
-    for cold in rig.rounds():
+    for cold in rig.rounds(long=True):
         rig.first_run("mixed" + cold, folder)
 
 
@@ -104,7 +104,7 @@ def templates(rig: Rig) -> None:
 
 def scale(rig: Rig) -> None:
     flags, count = rig.with_templates(), rig.sized(100_000)
-    for cold in rig.rounds():
+    for cold in rig.rounds(long=True):
         rig.first_run("tenth" + cold, rig.folder("invoices", count // 10, files.invoice), *flags)
     folder = rig.folder("invoices", count, files.invoice)
     rig.lab.set_up(True)
@@ -112,7 +112,7 @@ def scale(rig: Rig) -> None:
     rig.repeat_run("large, second run", folder, *flags)  # every record's `source` becomes `memory`
     records = rig.lab.output / "items"
     written = records.stat().st_mtime_ns
-    for cold in rig.rounds():
+    for cold in rig.rounds(long=True):
         rig.repeat_run("large again" + cold, folder, *flags)
         if not cold:
             rig.time("sha256sum", count, "find", folder, "-type", "f", "-exec", "sha256sum", "{}", "+")

@@ -53,7 +53,7 @@ class Results:
 
     def save(self, record: Record) -> None:
         """A record that is already there, to the byte, is not written again."""
-        path, line = record_path(record.id), record.model_dump_json().encode()
+        path, line = record_path(record.id), record.line()
         before = self.output.read(path) if path in self._unclaimed else None
         if before != line + b"\n":
             if before and not self._keep_text and f'"sha256":"{record.sha256}"'.encode() not in before:
@@ -97,7 +97,7 @@ class Results:
         for record in self.tables.with_hashes(self._first_changed) if self._first_changed else []:
             if (first := self.duplicate_of(record.id, record.sha256)) != record.duplicate_of:
                 record = record.model_copy(update={"duplicate_of": first})
-                line = record.model_dump_json().encode()
+                line = record.line()
                 self.output.write(record_path(record.id), line + b"\n")
                 self.tables.replace(record, line)
 

@@ -50,4 +50,5 @@ class Verbs(click.Group):
 def main() -> None:
     """Run LLM agents over a folder of files that nobody trusts."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
+    gc.set_threshold(50_000)  # the default keeps looking through the imports, and a large table's records
     atexit.register(gc.freeze)  # spares a last look through every imported object

@@ -1,5 +1,6 @@
 """The record that every item ends in, and the totals of a run. These are format 1."""
 
+import builtins
 from datetime import datetime
 from typing import Any, Literal, Self
 
@@ -124,6 +125,10 @@ class Record(Closed):
     transcript: list[Turn] = Field(default_factory=list)
     trace_id: str | None = None
     """The trace of the run that made the answer."""
+
+    def line(self) -> "builtins.bytes":
+        """As `model_dump_json` gives it, without the trip through a string."""
+        return self.__pydantic_serializer__.to_json(self)
 
 
 class SpecialistUsed(Closed):

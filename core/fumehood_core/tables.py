@@ -16,6 +16,8 @@ from fumehood_core.output import CSV, JSONL, PAST_JSONL, SUMMARY, OutputFolder, 
 from fumehood_core.records import Record, RunSummary, Source, Status
 from fumehood_core.rows import Cell, Columns, rows_of
 
+_RECORDS_AT_ONCE = 128
+
 # A spreadsheet may split on semicolons, tabs or line ends, whatever the quotes say, and start a cell there.
 _FORMULA_START = re.compile(r"""(?:\A|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
 _MAY_HOLD_FORMULA = re.compile(r"[=+\-@＝＋－＠]").search
@@ -26,6 +28,7 @@ class Tables:
         self.statuses: Counter[Status] = Counter()
         self.sources: Counter[Source] = Counter()
         self._columns = Columns(declared_fields)
+        self._pending: list[tuple[object, ...]] = []
         self._spool = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._spool.executescript(
             "pragma page_size = 32768; pragma journal_mode = off;"
@@ -50,12 +53,13 @@ class Tables:
         rows = rows_of(record)
         for _, cells, _ in rows:
             self._columns.note(cells)
-        entry = (record.id, record.status, record.sha256, line, marshal.dumps(rows))
-        self._spool.execute("replace into records values (?, ?, ?, ?, ?)", entry)
+        self._pending.append((record.id, record.status, record.sha256, line, marshal.dumps(rows)))
+        if len(self._pending) == _RECORDS_AT_ONCE:
+            self._flush()
 
     def with_hashes(self, hashes: Iterable[str]) -> list[Record]:
         query = "select line from records where sha256 in (select value from json_each(?))"
-        lines = self._spool.execute(query, [json.dumps(list(hashes))])
+        lines = self._select(query, json.dumps(list(hashes)))
         return [Record.model_validate_json(line) for (line,) in lines]
 
     def write(self, output: OutputFolder, summary: RunSummary) -> None:
@@ -79,14 +83,22 @@ class Tables:
             self._write_statuses(file)
             file.write(b"\n  ]\n}\n")
 
+    def _flush(self) -> None:
+        self._spool.executemany("replace into records values (?, ?, ?, ?, ?)", self._pending)
+        self._pending.clear()
+
+    def _select(self, query: str, *parameters: str) -> sqlite3.Cursor:
+        self._flush()
+        return self._spool.execute(query, parameters)
+
     def _lines(self) -> Iterator[bytes]:
-        cursor = self._spool.execute("select line from records order by id")
-        while some := cursor.fetchmany(256):
+        cursor = self._select("select line from records order by id")
+        while some := cursor.fetchmany(_RECORDS_AT_ONCE):
             yield b"\n".join([line for (line,) in some]) + b"\n"
 
     def _write_statuses(self, file: IO[bytes]) -> None:
         separator = b"\n    "
-        for (entry,) in self._spool.execute(
+        for (entry,) in self._select(
             "select json_object('id', id, 'status', status) from records order by id"
         ):
             file.write(separator + entry.encode())
@@ -98,7 +110,7 @@ class Tables:
         writer = csv.writer(text)
         writer.writerow(_inert(self._columns.header()))
         fields = self._columns.fields()
-        for (rows,) in self._spool.execute("select rows from records order by id"):
+        for (rows,) in self._select("select rows from records order by id"):
             for leading, cells, trailing in marshal.loads(rows):
                 writer.writerow(_inert((*leading, *map(cells.get, fields), *trailing)))
         text.detach()

@@ -44,9 +44,12 @@ class Layout:
             for name, spec in specialist.fields.items():
                 self._declare(spec, ITEMS, (name,))
 
-    def note(self, record: Record) -> None:
-        for key, row in table_rows(record):
+    def note(self, record: Record) -> list[tuple[tuple[str, ...], Row]]:
+        """Returns the record's rows, each with its table."""
+        rows = list(table_rows(record))
+        for key, row in rows:
             self._table(key).note(row)
+        return rows
 
     def _table(self, key: tuple[str, ...]) -> Table:
         if key not in self.tables:

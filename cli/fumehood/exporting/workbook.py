@@ -1,12 +1,13 @@
-"""Reads the records twice, for the columns and then for the rows, and holds one at a time."""
+"""The columns are known only after the last record, so rows wait in a file until then."""
 
+import pickle
 import tempfile
 from typing import IO
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from fumehood.exporting.layout import Layout, table_rows
+from fumehood.exporting.layout import Layout
 from fumehood.exporting.sheets import Book, Sheet
 from fumehood_core.errors import SetupError
 from fumehood_core.output import OutputFolder
@@ -17,9 +18,12 @@ XLSX = "results.xlsx"
 
 def write_workbook(output: OutputFolder, summary: RunSummary, file: IO[bytes]) -> list[Sheet]:
     layout = Layout(summary.specialists.values())
-    for record in output.records():
-        layout.note(record)
-    with tempfile.TemporaryDirectory(prefix="fumehood-export-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="fumehood-export-") as scratch, tempfile.TemporaryFile() as spool:
+        records = 0
+        for record in output.records():
+            pickle.dump(layout.note(record), spool)
+            records += 1
+        spool.seek(0)
         book = Book(Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}))
         targets = {}
         for key, table in layout.tables.items():
@@ -28,8 +32,8 @@ def write_workbook(output: OutputFolder, summary: RunSummary, file: IO[bytes]) -
                 ".".join(key) or "items", header, [table.widths.get(name, 0) for name in header]
             )
             targets[key] = sheet, table, table.columns.fields()
-        for record in output.records():
-            for key, row in table_rows(record):
+        for _ in range(records):
+            for key, row in pickle.load(spool):
                 sheet, table, fields = targets[key]
                 sheet.add(table.typed(row, fields))
         for sheet in book.sheets:

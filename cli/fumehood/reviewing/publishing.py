@@ -14,7 +14,7 @@ def publish(output: OutputFolder, store: Store) -> None:
         with Tables(name for each in summary.specialists.values() for name in each.fields) as tables:
             for before in output.records():
                 record = journeys.reconciled(before, corrections.get(before.sha256 or ""))
-                line = record.model_dump_json().encode()
+                line = record.line()
                 if record is not before and record != before:
                     output.write(record_path(record.id), line + b"\n")
                 tables.add(record, line)
