@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from support.desk import FakeDesk, read_now, reader_of
+from fumehood_agent.reader import read
+from support.desk import FakeDesk, reader_of
 from support.sandbox import SandboxServer
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus" / "extraction"
@@ -60,7 +61,9 @@ def printed(labels, text):
 
 def answered(extracted, labels):
     reader = reader_of({f"f{number}": kind for number, (kind, _) in enumerate(labels)})
-    return read_now(reader, extracted, FakeDesk({f"f{n}": value for n, (_, value) in enumerate(labels)}))
+    return asyncio.run(
+        read(reader, extracted, FakeDesk({f"f{n}": value for n, (_, value) in enumerate(labels)}))
+    )
 
 
 def invent(kind, value, chance):

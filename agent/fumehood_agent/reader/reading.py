@@ -23,6 +23,7 @@ from fumehood_core.records import Answer, Doubt, Problem, Turn
 
 _READ_PICTURES = "Run `make ocr` to install OCR, or set `vision: true` on this reader."
 _QUICK_CHARACTERS = 10_000
+_QUICK_SEARCH = 500_000
 _LONGEST_SUMMARY = 300
 _CHARACTERS_PER_TOKEN = 3.5
 _TOKENS_PER_VALUE = 14
@@ -35,7 +36,8 @@ async def read(reader: Reader, extracted: Extracted, desk: Desk) -> Answer:
     if not parts:
         raise ItemError("no_text", _why_no_text(extracted), lasting=True)
     answers = await Interview(briefing_for(reader), text, desk).answers(parts)
-    if len(text) > _QUICK_CHARACTERS:  # searching a long text must not hold up the other items
+    # A search that may take long must not hold up the other items.
+    if len(text) > _QUICK_CHARACTERS or len(text) * len(str(answers[0].values)) > _QUICK_SEARCH:
         return await asyncio.to_thread(_judge, reader, extracted, text, answers)
     return _judge(reader, extracted, text, answers)
 
@@ -92,7 +94,10 @@ def _why_no_text(extracted: Extracted) -> str:
         return "OCR found no text in this picture. Set `vision: true` on this reader to show it to the model."
     if extracted.hidden:
         return "All of this file's text is hidden from a person, so none was read. Look at the file itself."
-    return "This file has no text to read. Check that it is the right file, or `exclude` it."
+    return (
+        "This file has no text to read. If it holds a pasted picture, save it as a PDF; "
+        "otherwise check that it is the right file, or `exclude` it."
+    )
 
 
 def _doubts(reader: Reader, extracted: Extracted, tree: Tree, result: dict[str, Any]) -> Iterator[Doubt]:

@@ -42,7 +42,7 @@ def read(source: Source) -> tuple[Literal["doc", "ppt"], list[Page]]:
     return "ppt", slides
 
 
-def _sections(data: bytes, format: str) -> Any:
+def _sections(data: bytes, format: Literal["doc", "ppt"]) -> Any:
     return office_oxide.Document.from_bytes(data, format).to_ir()["sections"]
 
 
