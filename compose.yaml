@@ -15,6 +15,9 @@ x-zone: &zone
   dns: [127.0.0.1] # nothing answers there, so no name is looked up outside the lab
   logging: &logging { driver: json-file, options: { max-size: 10m, max-file: "2" } }
 
+# Said outright, this also lets a folder's name hold a colon.
+x-folder: &folder { type: bind, bind: { create_host_path: false } }
+
 x-health: &health { interval: 2s, timeout: 5s, retries: 5, start_period: 180s }
 
 services:
@@ -34,8 +37,8 @@ services:
       FUMEHOOD_MEMORY_URL:
       TMPDIR: /scratch
     volumes:
-      - { type: bind, source: "${FUMEHOOD_INPUT:-./input/items}", target: /input, read_only: true }
-      - { type: bind, source: "${FUMEHOOD_OUTPUT:-./output}", target: /output }
+      - { <<: *folder, source: "${FUMEHOOD_INPUT:-./input/items}", target: /input, read_only: true }
+      - { <<: *folder, source: "${FUMEHOOD_OUTPUT:-./output}", target: /output }
       - { type: volume, target: /scratch }
     networks: [agent-gateway, agent-sandbox, agent-kb]
 
@@ -48,7 +51,7 @@ services:
     mem_limit: 4g
     logging: { driver: none }
     volumes:
-      - { type: bind, source: "${FUMEHOOD_OUTPUT:-./output}", target: /output, read_only: true }
+      - { <<: *folder, source: "${FUMEHOOD_OUTPUT:-./output}", target: /output, read_only: true }
     network_mode: none
 
   # ---- Workers, for `fumehood run --distributed`: see docs/scaling.md ----
@@ -70,7 +73,7 @@ services:
       FUMEHOOD_WORKER_INPUT: /input
     tmpfs: [/tmp]
     volumes:
-      - { type: bind, source: "${FUMEHOOD_INPUT:-./input/items}", target: /input, read_only: true }
+      - { <<: *folder, source: "${FUMEHOOD_INPUT:-./input/items}", target: /input, read_only: true }
     networks: [agent-gateway, agent-kb]
 
   # ---- Services ----
