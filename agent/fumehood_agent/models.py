@@ -57,8 +57,7 @@ class Models:
         body = json.dumps(request).encode()
         digest = hashlib.sha256(assignment.key_name.encode() + body).digest()
         for _ in range(2):
-            call = self._calls.get(digest)
-            if is_own := call is None or _went_badly(call, request):
+            if is_own := digest not in self._calls or _went_badly(self._calls[digest], request):
                 self._calls[digest] = asyncio.create_task(self._call(assignment, body, charge))
             call = self._calls[digest]
             self._calls.move_to_end(digest)
