@@ -7,11 +7,11 @@ from contextvars import ContextVar
 from fumehood_agent.chain import Routes
 from fumehood_agent.events import send
 from fumehood_agent.items import Fingerprint
-from fumehood_agent.lean_imports import lean_imports
 from fumehood_agent.listing import Listing
 from fumehood_agent.parsing import Parsing
 from fumehood_agent.room import Room
 from fumehood_agent.services import Services
+from fumehood_agent.specialists import Specialists
 from fumehood_core.errands import BATCHES_IN_HAND, Batch, Consulted, Errand, Report, batch_size
 from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
@@ -40,11 +40,7 @@ class Errands:
         self._listing = listing
         self._routes = Routes(services.plan)
         self._room = Room(BATCHES_IN_HAND * batch_size(services.plan.concurrency))
-        services.wake()
-        with lean_imports():
-            from fumehood_agent.graph import Graph
-
-            self._graph = Graph(self._routes, services)
+        self._specialists = Specialists(self._routes, services)
 
     async def take_all(self, inbox: asyncio.Queue[bytes]) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -72,7 +68,7 @@ class Errands:
         if chain.next:
             with services.tracer.below(errand.trace_id, errand.span_id):
                 parsing = Parsing(self._listing.item_listed_elsewhere(errand.id, found), services)
-                chain = await self._graph.finish(parsing, chain)
+                chain = await self._specialists.finish(parsing, chain)
         for step in chain.steps:
             if step.answer.error and step.answer.error.code == "sandbox_unavailable":
                 raise SetupError(

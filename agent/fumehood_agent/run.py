@@ -10,7 +10,6 @@ from fumehood_agent.events import Ticker, send
 from fumehood_agent.failures import caught
 from fumehood_agent.intake import is_for_a_worker, items_at_once
 from fumehood_agent.items import Item
-from fumehood_agent.lean_imports import lean_imports
 from fumehood_agent.parsing import Parsing
 from fumehood_agent.results import Results
 from fumehood_agent.selection import Selection
@@ -23,7 +22,7 @@ from fumehood_core.records import NO_USAGE, Problem, Record
 
 if TYPE_CHECKING:
     from fumehood_agent.delegation import Delegation
-    from fumehood_agent.graph import Graph
+    from fumehood_agent.specialists import Specialists
 
 JOURNEYS_KEPT = 2048
 """Enough to cover the gap between an item's recall and its twin's answer reaching the memory."""
@@ -107,7 +106,7 @@ class Run:
             if is_for_a_worker(self._plan, item):
                 chain = await self._delegation.finish(item, chain)
             if chain.next:
-                chain = await self._graph.finish(parsing, chain)
+                chain = await self._specialists.finish(parsing, chain)
             last = chain.steps[-1].answer
             span.attributes["status"] = chain.answer().status
             span.error = last.error.code if last.error and last.status == "error" else None
@@ -115,12 +114,10 @@ class Run:
         return chain
 
     @cached_property
-    def _graph(self) -> "Graph":
-        self._services.wake()
-        with lean_imports():
-            from fumehood_agent.graph import Graph  # long imports, which a remembered run is spared
+    def _specialists(self) -> "Specialists":
+        from fumehood_agent.specialists import Specialists  # a remembered run is spared its imports
 
-            return Graph(self._routes, self._services)
+        return Specialists(self._routes, self._services)
 
     @cached_property
     def _delegation(self) -> "Delegation":
