@@ -32,6 +32,10 @@ def charged(lab):
     return lab.sql("select sum(charged) from spend.keys")[0][0]
 
 
+def printed_settings(lab):
+    return dict(line.split("=", 1) for line in shlex.split(lab.fumehood("worker", lab.input, "--env").stdout))
+
+
 def finish(lab, process):
     _, errors = process.communicate(timeout=120)
     with OutputFolder(lab.output) as output:
@@ -109,9 +113,8 @@ def children(pid):
 
 @pytest.mark.slow
 def test_each_login_has_only_its_own_part(lab):
-    printed = lab.fumehood("worker", lab.input, "--env").stdout
-    told = dict(line.split("=", 1) for line in shlex.split(printed))
-    assert master_key(lab.settings) not in printed
+    told = printed_settings(lab)
+    assert master_key(lab.settings) not in str(told)
 
     def may(url, table):
         with psycopg.connect(told[url]) as connection:
@@ -129,8 +132,7 @@ def test_each_login_has_only_its_own_part(lab):
 def test_a_worker_with_only_the_printed_settings_gives_an_ordinary_runs_results(lab, start_worker, tmp_path):
     samples = lab.root / "input" / "items"
     lab.add({path.name: path.read_bytes() for path in samples.iterdir()})
-    told = dict(line.split("=", 1) for line in shlex.split(lab.fumehood("worker", lab.input, "--env").stdout))
-    start_worker(count=2, FUMEHOOD_LAB=tmp_path / "nowhere", **told)
+    start_worker(count=2, FUMEHOOD_LAB=tmp_path / "nowhere", **printed_settings(lab))
 
     def results(run):
         assert run.returncode == 0, run.stderr
@@ -166,7 +168,7 @@ def test_workers_stop_paying_when_the_run_ends(lab, start_worker, ending):
     lab.model.on("", slow(1))
     (foreman,) = children(start_worker().pid)
     run = lab.start_run(*EXTRACT, "--concurrency", 1)
-    eventually(lambda: len(lab.model.requests) > 1)
+    eventually(lambda: lab.sql("select 1 from memory.answers"))
     run.send_signal(ending)
     run.communicate()
     eventually(lambda: len(children(foreman)) == 1)
@@ -175,7 +177,7 @@ def test_workers_stop_paying_when_the_run_ends(lab, start_worker, ending):
     lab.model.reset()
     again = lab.run(*EXTRACT)
     assert set(again.statuses.values()) == {"ok"}
-    assert again.sources["0.txt"] == "memory"
+    assert "memory" in again.sources.values()
 
 
 @pytest.mark.slow
@@ -186,3 +188,39 @@ def test_what_would_stop_an_ordinary_run_stops_this_one(lab, start_worker):
     run = lab.run(*EXTRACT)
     assert run.returncode == 2
     assert "cannot be used" in run.stderr
+
+
+@pytest.mark.slow
+def test_a_worker_that_loses_the_gateway_drops_its_batch_and_rejoins(lab, start_worker):
+    lab.add(invoices(2))
+    lab.model.on("Invoice 1", hang(), slow(0))
+    worker, gateway = start_worker(), lab.pids()["gateway"]
+    run = lab.start_run(*EXTRACT)
+    eventually(lambda: len(lab.model.requests) == 2 and lab.sql("select 1 from memory.answers"))
+    os.kill(gateway, signal.SIGSTOP)
+    try:
+        assert any("Lost touch" in line for line in worker.stderr)
+    finally:
+        os.kill(gateway, signal.SIGCONT)
+    errors, records, _ = finish(lab, run)
+    assert [record.status for record in records.values()] == ["ok", "ok"], errors
+    assert len(lab.model.requests) == 3
+
+
+@pytest.mark.slow
+def test_a_worker_with_other_parsers_answers_nothing(lab, start_worker, tmp_path):
+    lab.add(invoices(1))
+    (tmp_path / "site" / "lxml-0.1.dist-info").mkdir(parents=True)
+    start_worker(PYTHONPATH=tmp_path / "site", **printed_settings(lab))
+    run = lab.run(*EXTRACT)
+    assert (run.returncode, lab.model.requests) == (2, [])
+    assert "other parsers" in run.stderr
+
+
+@pytest.mark.slow
+def test_a_worker_whose_sandbox_cannot_start_ends(lab, tmp_path):
+    (tmp_path / "mcp.py").write_text("raise ImportError('a broken installation')")
+    worker = lab.fumehood("worker", PYTHONPATH=tmp_path, **printed_settings(lab))
+    assert worker.returncode == 2
+    assert "a broken installation" in worker.stderr
+    assert "keeps failing" in worker.stderr

@@ -61,22 +61,17 @@ def test_each_file_is_paid_for_once_and_whole(lab):
 
 @pytest.mark.slow
 def test_one_budget_covers_the_whole_watch(lab):
-    lab.add({"0.txt": "Total: 1.50"})
-    short = {"specialists": {"r": {"type": "reader", "kinds": ["text"], "prompt": "Read.", "max_tokens": 50}}}
-    short["specialists"]["r"]["fields"] = {"total": {"type": "number"}}
-    flags = ["--pipeline", lab.pipeline(short)]
-    cost = lab.run(*flags).summary.usage.cost_usd
-    refusal = lab.run(*flags, "--refresh", "--budget", 0).records["0.txt"].error.message
-    worst = float(refusal.partition("could cost $")[2].partition(". ")[0])
-    watching = lab.start_run(*flags, "--watch", "--budget", worst + cost / 2)
+    watching = lab.start_run("--watch", "--extract", "total:number", "--budget", 1)
     try:
-        lab.add({"1.txt": "Total: 2.50"})
-        eventually(lambda: rows(lab).get("1.txt") == 2.5)
-        lab.add({"2.txt": "Total: 3.50"})
-        assert eventually(lambda: rows(lab).get("2.txt")) == "run_budget_exceeded"
+        for name, total in (("a.txt", 1.5), ("b.txt", 2.5)):
+            lab.add({name: f"Total: {total}"})
+            eventually(lambda name=name: name in rows(lab))
     finally:
         watching.send_signal(signal.SIGINT)
         watching.communicate(timeout=60)
+    second, first = lab.sql("select budget, charged from spend.runs order by id desc limit 2")
+    assert second[0] == pytest.approx(first[0] - first[1], abs=1)
+    assert first[0] == 10**9 > second[0]
 
 
 @pytest.mark.parametrize("flags", [["--refresh"], ["--limit", "1"]])

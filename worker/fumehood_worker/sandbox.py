@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from fumehood_core.confinement.kernel import die_with
 from fumehood_core.errors import SetupError
 from fumehood_worker.config import Config
 
-CANNOT_RUN = 2
+SETTLED_SECONDS = 60
 
 
 class Sandbox:
@@ -38,14 +39,19 @@ class Sandbox:
             wiring.UPLOAD_TOKEN: wiring.upload_token(token),
             wiring.SANDBOX_PASS: wiring.sandbox_pass(config.secret, self.address),
         }
+        self._failed_at = float("-inf")
         self._process = self._start()
         closing.callback(self._stop)
 
     def keep_running(self) -> None:
-        if self._process.poll() == CANNOT_RUN:
-            raise SetupError("The sandbox could not start, for the reason above.")
-        if self._process.returncode is not None:
-            self._process = self._start()
+        """Uploads would wait for ever at the door of one that keeps failing."""
+        if (code := self._process.poll()) is None:
+            return
+        if code > 0:
+            if time.monotonic() - self._failed_at < SETTLED_SECONDS:
+                raise SetupError("This worker's sandbox keeps failing, for the reason above.")
+            self._failed_at = time.monotonic()
+        self._process = self._start()
 
     def _start(self) -> subprocess.Popen[bytes]:
         """It confines itself."""

@@ -47,8 +47,12 @@ async def await_lab(config: Config) -> None:
 
 
 async def _greet_gateway(config: Config) -> None:
-    async with asyncio.timeout(queue.CUT_OFF_SECONDS), open_session(config.gateway) as session:
-        await session.get("/health/liveliness", raise_for_status=True)
+    async with (
+        asyncio.timeout(queue.CUT_OFF_SECONDS),
+        open_session(config.gateway) as session,
+        session.get("/health/liveliness") as response,
+    ):
+        response.raise_for_status()
 
 
 class Shift:
