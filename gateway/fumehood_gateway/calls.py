@@ -5,8 +5,9 @@ import logging
 import math
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
+from weakref import WeakValueDictionary
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -35,7 +36,7 @@ class Call:
     body: Body
     reservation: str
     reserved: int
-    shortfall: Refusal | None
+    shortfall: Refusal | None = None
     """Set if max_tokens was lowered to the money left: what to say if the answer needs more."""
 
 
@@ -45,6 +46,9 @@ class Calls:
     ledger: Ledger
     proxy: Proxy
     lane: short_lane.ShortLane
+    _last_turns: WeakValueDictionary[tuple[str, RunCap | None], asyncio.Lock] = field(
+        default_factory=WeakValueDictionary
+    )
 
     async def admit(self, key: VirtualKey, request: Request, body: Body) -> Call:
         model = self.catalog.find(body["model"], key.rights)
@@ -54,19 +58,27 @@ class Calls:
         if "messages" in body:
             wanted = body.get("max_tokens", first.default_max_tokens)
             body["max_tokens"] = min(wanted, first.most_output_tokens or wanted)
-        shortfall, closely = None, False
+        async with _while_connected(request):
+            with suppress(OverBudget):
+                worst = model.worst_case(body)
+                return Call(key, model, body, await self.ledger.reserve(key, worst, run), worst)
+            # One at a time, or each settlement would send every waiting call back to the ledger.
+            async with self._last_turns.setdefault((key.name, run), asyncio.Lock()):
+                return await self._fit(key, model, body, run)
+
+    async def _fit(self, key: VirtualKey, model: Model, body: Body, run: RunCap | None) -> Call:
+        """Into the last of a budget: by a closer bound on the prompt, and then by a lower cap."""
+        shortfall = None
         while True:
-            worst = model.worst_case(body, closely)
+            worst = model.worst_case(body, closely=True)
             try:
-                async with _while_connected(request):
-                    reservation = await self.ledger.reserve(key, worst, run)
-                return Call(key, model, body, reservation, worst, shortfall)
+                return Call(key, model, body, await self.ledger.reserve(key, worst, run), worst, shortfall)
             except OverBudget as over:
-                closely = True
-                if (worst := model.worst_case(body, closely)) <= over.left:
-                    continue
                 tokens = body.get("max_tokens", 0)
-                least = model.worst_case({**body, "max_tokens": FEWEST_TOKENS}, closely) if tokens else worst
+                # Calls that settled meanwhile may have taught a closer bound.
+                if (worst := model.worst_case(body, closely=True)) <= over.left:
+                    continue
+                least = model.worst_case({**body, "max_tokens": FEWEST_TOKENS}, closely=True)
                 if tokens <= FEWEST_TOKENS or least > over.left:
                     state = f"has ${format_usd(over.left)} left, and this call could cost more"
                     raise _over_budget(over, key, state) from over
