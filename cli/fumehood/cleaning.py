@@ -12,18 +12,21 @@ _PAGE_MARK = b"<title>fumehood report</title>"
 
 
 def made_by_fumehood(lab: Lab) -> list[Path]:
-    paths = [lab.state]
+    paths = [lab.state, *our_reports(lab)]
     if not lab.is_implicit:
-        paths += [lab.output, lab.report]
-    else:
-        if _is_an_output(lab.output):
-            paths += [lab.output / name for name in _OUTPUT]
-        if (lab.report / "evaluation.json").exists():
-            paths += [lab.report / "evaluation.json", lab.report / "junit.xml"]
-        if is_our_page(lab.report / "index.html"):
-            paths.append(lab.report / "index.html")
-        paths.append(lab.report / "injection.json")
+        paths.append(lab.output)
+    elif _is_an_output(lab.output):
+        paths += [lab.output / name for name in _OUTPUT]
     return [path for path in paths if path.exists() or path.is_symlink()]
+
+
+def our_reports(lab: Lab) -> list[Path]:
+    if not lab.is_implicit:
+        return [lab.report]
+    names = ["evaluation.json", "junit.xml"] if (lab.report / "evaluation.json").exists() else []
+    if is_our_page(lab.report / "index.html"):
+        names.append("index.html")
+    return [lab.report / name for name in (*names, "injection.json")]
 
 
 def is_anothers(output: Path) -> bool:

@@ -7,6 +7,7 @@ from fumehood.commands.report import command as report
 from fumehood.lab import find_lab
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Request, find_folders
+from fumehood.runtimes.local.boxes import box_of
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 
@@ -120,6 +121,7 @@ def test_outside_a_lab_a_users_own_report_and_output_are_input(tmp_path, monkeyp
         "out",
         "report/evaluation.json",
     ]
+    assert tmp_path / "report" not in box_of("agent", settings.lab, []).hidden
     with pytest.raises(SetupError, match="holds other files"):
         find_folders(settings.lab, Request(input="."))
     assert "not a fumehood report" in str(CliRunner().invoke(report).exception)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fumehood.cleaning import our_reports
 from fumehood.lab import Lab, templates
 from fumehood.runtimes.base import Mount, Zone
 from fumehood_core.confinement import Box, code_paths
@@ -16,7 +17,7 @@ PACKAGES: dict[Zone, tuple[str, ...]] = {
 def box_of(zone: Zone, lab: Lab, mounts: Sequence[Mount], sockets: Sequence[Path] = ()) -> Box:
     hidden = [lab.env_file, lab.state]
     if zone != "grader":
-        hidden += [lab.report, lab.expectations, templates() / "eval"]
+        hidden += [*our_reports(lab), lab.expectations, templates() / "eval"]
     return Box(
         read=[*code_paths(*PACKAGES[zone]), *(mount.path for mount in mounts if not mount.writable)],
         write=[mount.path for mount in mounts if mount.writable],
