@@ -55,6 +55,9 @@ def _changes(before: ItemVerdict, after: ItemVerdict) -> Iterator[tuple[bool, Ch
             # A check that is not listed passed.
             as_expected = Check(name, True, actual=either.expected)
             was, now = old.get(name, as_expected), new.get(name, as_expected)
+            # A wrong value that is no longer flagged is no gain.
+            if name == "status" and now.passed and not all(check.passed for check in after.fields):
+                continue
             if was.passed != now.passed:
                 yield now.passed, Change(after.id, name, either.expected, was.actual, now.actual)
 

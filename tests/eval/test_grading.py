@@ -125,6 +125,13 @@ def test_corrections_are_counted_and_can_be_left_out(tmp_path, grade):
     assert why(grade(expected, uncorrected=True)) == "total: expected 1, got 7"
 
 
+def test_a_wrong_value_that_leaves_review_is_not_better(tmp_path, grade):
+    write_run(tmp_path, totals(1, 2, status="review"), "run-1")
+    write_run(tmp_path, totals(0, 2), "run-2")
+    comparison = grade("id,total\na,1\nb,2", compare="run-1").comparison
+    assert ([each.id for each in comparison.worse], [each.id for each in comparison.better]) == (["a"], ["b"])
+
+
 def test_compare_lists_better_and_worse_with_the_whole_cost(tmp_path, grade):
     write_run(tmp_path, [*totals(1, 0, 3), record("d", {"total": 0}, sha256="0" * 64)], "run-1", cost=1.0)
     write_run(
