@@ -11,6 +11,7 @@ WIDEST = 256
 SLOWDOWN = 3
 """Replies this many times slower than at their best mean that calls are queueing."""
 QUICK_SECONDS = 1.0
+STALL_SECONDS = 5.0
 
 
 class Pace:
@@ -24,6 +25,8 @@ class Pace:
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._typical_seconds: float | None = None
         self._best_seconds = float("inf")
+        self._stall_timer: asyncio.TimerHandle | None = None
+        self._admitted_at = 0.0
 
     @property
     def refused_for(self) -> float:
@@ -89,4 +92,15 @@ class Pace:
         while self._waiting and self._running < int(self._width):
             if not (turn := self._waiting.popleft()).cancelled():
                 self._running += 1
+                self._admitted_at = time.monotonic()
                 turn.set_result(None)
+        if self._waiting and not self._stall_timer:
+            self._stall_timer = asyncio.get_running_loop().call_later(STALL_SECONDS, self._widen_if_stalled)
+
+    def _widen_if_stalled(self) -> None:
+        """Calls that hang may hold every turn. One more goes, and if it is answered, so do others."""
+        self._stall_timer = None
+        idle = time.monotonic() - max(self._admitted_at, self._resume_at)
+        if idle >= max(STALL_SECONDS, SLOWDOWN * (self._typical_seconds or 0)):
+            self._width = min(self._most, max(self._width, self._running) + 1)
+        self._admit()

@@ -48,3 +48,19 @@ async def test_everyone_waits_out_a_pause():
             return time.monotonic()
 
     assert min(await asyncio.gather(*(sent_at() for _ in range(5)))) >= start + 0.2
+
+
+async def test_calls_that_hang_do_not_keep_the_rest_waiting(monkeypatch):
+    monkeypatch.setattr("fumehood_agent.pacing.STALL_SECONDS", 0.01)
+    pace = Pace(None)
+
+    async def call(seconds):
+        async with pace.turn():
+            await asyncio.sleep(seconds)
+
+    hung = [asyncio.create_task(call(3600)) for _ in range(FIRST_WIDTH + 3)]
+    await asyncio.sleep(0)
+    await asyncio.wait_for(call(0), 5)
+    assert not any(task.done() for task in hung)
+    for task in hung:
+        task.cancel()
