@@ -5,7 +5,6 @@ import os
 
 if __name__ == "__main__":
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # looking for them reads every installed package
-    os.environ["SSL_CERT_FILE"] = os.devnull  # aiohttp loads them twice, and nothing in reach speaks TLS
     gc.set_threshold(50_000)  # the default keeps looking through the imports and the items in flight
 
     from fumehood_agent.main import main

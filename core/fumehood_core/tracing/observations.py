@@ -42,7 +42,6 @@ class Observations:
 
     def __init__(self) -> None:
         os.environ["LANGFUSE_MEDIA_UPLOAD_ENABLED"] = "false"  # it has no argument for this
-        os.environ.pop("SSL_CERT_FILE", None)  # the agent names an empty one, which the SDK's httpx refuses
         self._ids = _SavedIds()
         self._exported = InMemorySpanExporter()
         self._provider = TracerProvider(
