@@ -10,8 +10,8 @@ from psycopg import sql
 
 TASK = "batch"
 HEARTBEAT_SECONDS = 2
-CUT_OFF_SECONDS = 12
-"""A worker that cannot reach the lab for this long drops its work."""
+CUT_OFF_SECONDS = 30
+"""A worker that cannot reach the lab for this long drops its work. A busy gateway is quicker than that."""
 LOST_SECONDS = CUT_OFF_SECONDS + 2 * HEARTBEAT_SECONDS
 """A worker that is silent for this long has dropped it, so another may take it without paying twice."""
 

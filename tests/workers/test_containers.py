@@ -18,7 +18,7 @@ from support.processes import eventually
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(1800)]  # the first test may build the image
 
 CONCURRENCY = 4
-MODEL_SECONDS = 1
+MODEL_SECONDS = float(os.environ.get("MODEL_SECONDS", 1))
 PIPELINE = {
     "specialists": {
         "invoices": {
@@ -117,16 +117,15 @@ def fleet(tmp_path_factory):
 
 
 def test_three_workers_each_keep_to_the_concurrency(fleet):
-    files, rates = int(os.environ.get("WORKER_TEST_FILES", 24)), {}
+    rates = {}
     for count in (1, 3):
         fleet.scale(count)
-        with fleet.running(files * count):
+        with fleet.running(32 * count):
             pass
         assert {record.status for record in fleet.records} == {"ok"}
         assert (count - 1) * CONCURRENCY < fleet.most_at_once() <= count * CONCURRENCY
-        rates[count] = fleet.rate(), files * count / fleet.summary.seconds
-    for name, one, three in zip(("calls", "whole run"), rates[1], rates[3], strict=True):
-        print(f"{name}: {one:.2f} items/s with one worker, {three:.2f} with three: {three / one:.2f} times")
+        rates[count] = fleet.rate()
+    print(f"Items a second, by workers: {rates}. That is {rates[3] / rates[1]:.2f} times.")
 
 
 def test_one_budget_holds_across_all(fleet):

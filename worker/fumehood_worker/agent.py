@@ -21,15 +21,17 @@ LONGEST_REPORT_BYTES = 512 << 20
 
 
 class AgentGone(Exception):
-    """It was killed, or it sent what no agent of ours would."""
+    def __init__(self, reason: str | None) -> None:
+        super().__init__(reason or "Its agent was killed, or sent what no agent of ours would.")
+        self.reason = reason
+        """What it said, if it stopped by itself."""
 
 
 class Agent:
     def __init__(self, plan: Plan, box: Box, environment: Mapping[str, str]) -> None:
         self._loop = asyncio.get_running_loop()
         self._awaited: dict[int, asyncio.Future[bytes]] = {}
-        self._stopped: str | None = None
-        self.is_gone = False
+        self.gone: AgentGone | None = None
         with ExitStack() as closing:
             scratch = closing.enter_context(tempfile.TemporaryDirectory())
             self._process = closing.enter_context(
@@ -48,16 +50,14 @@ class Agent:
         threading.Thread(target=self._read, daemon=True).start()
 
     async def work(self, number: int, batch: str) -> bytes:
-        """Returns the report. An agent that cannot go on gives its reason for every batch."""
-        if not self._stopped:
-            if number not in self._awaited:
-                self._awaited[number] = self._loop.create_future()
-                self._loop.run_in_executor(None, self._write, batch)
-            if report := await asyncio.shield(self._awaited[number]):
-                return report
-        if not self._stopped:
-            raise AgentGone(f"Its agent ended with status {self._process.poll()}.")
-        return Report(number=number, stopped=f"A worker stopped. {self._stopped}").model_dump_json().encode()
+        """Returns the report."""
+        if number not in self._awaited:
+            self._awaited[number] = self._loop.create_future()
+            self._loop.run_in_executor(None, self._write, batch)
+        report = await asyncio.shield(self._awaited[number])
+        if self.gone and not report:
+            raise self.gone
+        return report
 
     def close(self) -> None:
         self._closing.close()
@@ -86,6 +86,6 @@ class Agent:
             awaited.set_result(report)
 
     def _end(self, stopped: str | None) -> None:
-        self._stopped, self.is_gone = stopped, not stopped
+        self.gone = AgentGone(stopped)
         for number in list(self._awaited):
             self._hand_over(number, b"")

@@ -23,11 +23,12 @@ from fumehood_worker.sandbox import Sandbox
 
 PARTING_SECONDS = 8
 """For the batches in hand. Docker allows ten."""
+IN_TOUCH_SECONDS = 10
 OTHER_PARSERS = (
-    "A worker has other parsers than this run, so its answers would differ. "
+    "It has other parsers than this run, so its answers would differ. "
     "Install the same fumehood on every machine, with OCR on all or on none."
 )
-_SILENCE = (*queue.UNREACHABLE, aiohttp.ClientError, OSError)
+_NO_ANSWER = (*queue.UNREACHABLE, aiohttp.ClientError, OSError)
 
 log = logging.getLogger("worker")
 
@@ -38,7 +39,7 @@ async def await_lab(config: Config) -> None:
         try:
             await _greet_gateway(config)
             await (await psycopg.AsyncConnection.connect(config.queue_url, connect_timeout=5)).close()
-        except _SILENCE as error:
+        except _NO_ANSWER as error:
             if said != (said := str(error).partition("\n")[0] or "no reply"):
                 log.info("Waiting for the gateway and the queue: %s", said)
             await asyncio.sleep(queue.HEARTBEAT_SECONDS)
@@ -86,7 +87,7 @@ class Shift:
         )
         log.info("Ready to work on %s, with a sandbox at %s.", self._config.input, self._sandbox.address)
         tending = asyncio.create_task(self._tend())
-        while not (stop.is_set() or working.done() or self._is_cut_off):
+        while not (stop.is_set() or working.done() or self._silence > queue.CUT_OFF_SECONDS):
             self._sandbox.keep_running()
             await asyncio.sleep(0.25)
         tending.cancel()
@@ -97,8 +98,8 @@ class Shift:
             log.warning("Lost touch with the lab. Other workers will take over the batches in hand.")
 
     @property
-    def _is_cut_off(self) -> bool:
-        return time.monotonic() - self._heard_at > queue.CUT_OFF_SECONDS
+    def _silence(self) -> float:
+        return time.monotonic() - self._heard_at
 
     async def _tend(self) -> None:
         """Ends the agents of runs that are over, and notes each time that the lab answers."""
@@ -109,7 +110,7 @@ class Shift:
                 self._dismiss(but={row["id"] for row in rows} | (self._agents.keys() - serving))
                 await _greet_gateway(self._config)
                 self._heard_at = time.monotonic()
-            except _SILENCE as error:
+            except _NO_ANSWER as error:
                 log.warning("No answer from the lab: %s", type(error).__name__)
             await asyncio.sleep(1)
 
@@ -122,14 +123,17 @@ class Shift:
         query = "select plan, parsers from queue.live_runs where id = %(run)s"
         if not (rows := await self._app.connector.execute_query_all_async(query, run=run)):
             return
-        if rows[0]["parsers"] != parsers_installed():
-            report = Report(number=number, stopped=OTHER_PARSERS).model_dump_json().encode()
-        else:
-            try:
-                report = await self._agent_of(run, rows[0]["plan"]).work(number, batch)
-            except AgentGone as error:
-                log.warning("Gave up batch %s of run %s. %s", number, run, error)
+        try:
+            if rows[0]["parsers"] != parsers_installed():
+                raise AgentGone(OTHER_PARSERS)
+            report = await self._agent_of(run, rows[0]["plan"]).work(number, batch)
+        except AgentGone as gone:
+            log.warning("Gave up batch %s of run %s. %s", number, run, gone)
+            # While the lab answers, what stopped this agent would stop any other.
+            if not gone.reason or self._silence > IN_TOUCH_SECONDS:
                 return
+            stopped = Report(number=number, stopped=f"A worker stopped. {gone.reason}")
+            report = stopped.model_dump_json().encode()
         await self._app.connector.execute_query_async(
             "insert into queue.reports (run, batch, report) "
             "select id, %(number)s, %(report)s from queue.live_runs where id = %(run)s",
@@ -139,7 +143,7 @@ class Shift:
         )
 
     def _agent_of(self, run: str, plan: str) -> Agent:
-        if run in self._agents and self._agents[run].is_gone:
+        if run in self._agents and self._agents[run].gone:
             self._agents.pop(run).close()
         if run not in self._agents:
             log.info("Working on run %s.", run)
