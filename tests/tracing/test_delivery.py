@@ -6,7 +6,6 @@ The route, headers and attribute names are spelt out here from Langfuse's API de
 
 import asyncio
 import json
-import os
 import threading
 
 import pytest
@@ -24,7 +23,6 @@ OBSERVATION = "langfuse.observation."
 def gateway(monkeypatch):
     monkeypatch.setattr(delivery, "EVERY_SECONDS", 0.01)
     monkeypatch.setattr(delivery, "PARTING_SECONDS", 60)  # a busy machine is no slow Langfuse
-    monkeypatch.setenv("SSL_CERT_FILE", os.devnull)  # as in the agent
     with StandIn() as server:
         yield server
 
