@@ -6,10 +6,10 @@ import os
 from pathlib import Path
 
 import pytest
-from support.files import mail, png, zipped
-from support.model import usual
 
 from fumehood_core.ids import record_path
+from support.files import mail, png, zipped
+from support.model import usual
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 TOTALS = ("--extract", "total:number")

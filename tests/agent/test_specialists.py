@@ -1,6 +1,7 @@
 """Blind specialists, and the routes between specialists."""
 
 import pytest
+
 from support.files import png
 from support.model import answer, call, cut_off, say
 
