@@ -12,7 +12,8 @@ from bench.figures import Figures
 from bench.lab import Lab
 from bench.meter import Failed, Meter
 from bench.peers import Peers
-from bench.rows import ROWS, Rig
+from bench.rig import Rig
+from bench.rows import ROWS
 
 QUICK_SHARE = 0.02
 
@@ -30,7 +31,6 @@ def main(rows: tuple[str, ...], repeats: int, quick: bool, peers: bool, cold: bo
     save.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fumehood-bench-")))
-        stack.callback(lambda: save.write_text(figures.model_dump_json(indent=1)))
         model = stack.enter_context(stand_in.running())
         meter = Meter(model, scratch / "last.log")
         try:
@@ -38,7 +38,10 @@ def main(rows: tuple[str, ...], repeats: int, quick: bool, peers: bool, cold: bo
             others = Peers(scratch / "peers", meter) if peers else None
             rig = Rig(scratch, meter, lab, others, figures, repeats, QUICK_SHARE if quick else 1, cold)
             for row in rows or ROWS:
-                ROWS[row](rig)
+                try:
+                    ROWS[row](rig)
+                finally:
+                    save.write_text(figures.model_dump_json(indent=1))
         except Failed as failure:
             raise click.ClickException(str(failure)) from failure
     click.echo(tables.markdown(figures))

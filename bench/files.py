@@ -51,12 +51,12 @@ def invoice(number: int) -> str:
     facts = _facts(number)
     return (
         f"INVOICE {number:06}\n\nVendor: {facts['vendor']}\nDate: {facts['date']}\nBill to: Example Works\n\n"
-        f"For goods and services supplied:\n{_prose(number, 4)}\n\n"
+        f"For goods and services supplied:\n{prose(number, 4)}\n\n"
         f"Total: {facts['total']:.2f}\n\nPayable within thirty days. Thank you for your order.\n"
     )
 
 
-def _prose(number: int, most_lines: int) -> str:
+def prose(number: int, most_lines: int) -> str:
     chance = random.Random(number)
     lines = range(chance.randint(1, most_lines))
     return "\n".join(" ".join(chance.choices(_WORDS, k=chance.randint(3, 14))) for _ in lines)
@@ -64,11 +64,11 @@ def _prose(number: int, most_lines: int) -> str:
 
 def text(number: int) -> str:
     """Of many lengths, because files that measure the same would share a model call."""
-    return f"Note {number}\n{_prose(number, 200)}\n"
+    return f"Note {number}\n{prose(number, 200)}\n"
 
 
 def _page(number: int) -> str:
-    return f"Page {number}\n{_prose(number, 55)}"
+    return f"Page {number}\n{prose(number, 55)}"
 
 
 def _picture(number: int, image_format: str) -> bytes:

@@ -57,19 +57,24 @@ class Lab:
 
     def run(self, folder: Path, *flags: object) -> Sample:
         count = sum(1 for _ in folder.iterdir())
-        sample = self._meter.measure(self.command("run", folder, *flags), count, self._services())
+        sample = self.measure(count, "run", folder, *flags)
         with OutputFolder(self.output) as output:
             summary = output.summary()
         if not summary or summary.statuses != {"ok": count}:
             raise Failed(f"fumehood ended {count} files as {summary and summary.statuses}.")
         return sample
 
+    def measure(self, items: int, *arguments: object) -> Sample:
+        command = self.command(*arguments)
+        return self._meter.measure(command, items, self._services())
+
     def results(self) -> dict[str, dict[str, Any]]:
         with OutputFolder(self.output) as output:
             return {record.id: record.result or {} for record in output.records()}
 
     def command(self, *arguments: object) -> Command:
-        children = "agent" if self._services() else "agent and services"
+        job = "grader" if "eval" in arguments else "agent"
+        children = job if self._services() else f"{job} and services"
         return Command([FUMEHOOD, *arguments], self.root, self._environment, "host", children)
 
     def _do(self, *arguments: object) -> None:

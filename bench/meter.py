@@ -19,6 +19,7 @@ from bench.stand_in import StandIn
 LOOK_EVERY_SECONDS = 0.2
 _ZONES = {
     "fumehood_agent": "agent",
+    "fumehood_eval": "grader",
     "fumehood_gateway": "gateway",
     "fumehood_mcp": "sandbox",
     "fumehood_mock": "mock",

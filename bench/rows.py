@@ -2,73 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-from bench import files
-from bench.figures import Figures, Sample
-from bench.lab import Lab
-from bench.meter import Command, Failed, Meter
-from bench.peers import REQUIREMENTS, Peers
-from fumehood.config.pipeline import load_pipeline
+from bench import files, large_files
+from bench.meter import Failed
+from bench.peers import REQUIREMENTS
+from bench.rig import Rig
 
-COLD = ", cold"
 LIBRARIES = "import asyncio, click, dotenv, psycopg, ruamel.yaml, uvloop; from pydantic import BaseModel"
 OWN_MODULES = "import fumehood.main, fumehood.running.agent, fumehood.running.plan, fumehood_agent.main"
-
-
-@dataclass(frozen=True)
-class Rig:
-    scratch: Path
-    meter: Meter
-    lab: Lab
-    peers: Peers | None
-    figures: Figures
-    repeats: int
-    share: float
-    cold: bool
-
-    def sized(self, count: int) -> int:
-        return max(5, round(count * self.share))
-
-    def folder(self, name: str, count: int, *writers: files.Writer) -> Path:
-        return files.make(self.scratch / f"{name}-{count}", count, *writers)
-
-    def rounds(self, *, long: bool = False) -> Iterator[str]:
-        """With the lab up, then down, where long work is done once. Yields what ends a case's name."""
-        for ending in ("", COLD) if self.cold else ("",):
-            self.lab.set_up(not ending)
-            for _ in range(1 if ending and long else self.repeats):
-                yield ending
-
-    def note(self, case: str, sample: Sample) -> None:
-        self.figures.cases.setdefault(case, []).append(sample)
-        print(f"{case}: {sample.seconds:.2f} s, CPU {sample.cpu_seconds}", file=sys.stderr)
-
-    def first_run(self, case: str, folder: Path, *flags: object) -> None:
-        self.lab.forget()
-        self.note(case, self.lab.run(folder, *flags))
-
-    def repeat_run(self, case: str, folder: Path, *flags: object) -> None:
-        sample = self.lab.run(folder, *flags)
-        if sample.model_calls:
-            raise Failed(f"{case} called the model, so it was not remembered.")
-        self.note(case, sample)
-
-    def time(self, case: str, items: int, *argv: object) -> None:
-        self.note(case, self.meter.measure(Command(argv, self.scratch, {}, "command"), items))
-
-    def with_templates(self) -> tuple[str, Path]:
-        """The flag for the default pipeline, with a `summary` on each specialist."""
-        pipeline = load_pipeline(self.lab.root / "agent" / "pipeline.yaml", None)
-        specialists = {
-            name: each.model_dump(mode="json", exclude_defaults=True) | {"summary": "{bytes} bytes."}
-            for name, each in pipeline.specialists.items()
-        }
-        path = self.scratch / "templates.yaml"
-        path.write_text(json.dumps({"specialists": specialists}))
-        return "--pipeline", path
 
 
 def invoices(rig: Rig) -> None:
@@ -118,6 +60,30 @@ def scale(rig: Rig) -> None:
             rig.time("sha256sum", count, "find", folder, "-type", "f", "-exec", "sha256sum", "{}", "+")
     if records.stat().st_mtime_ns != written:
         raise Failed("A repeat run rewrote a record.")
+    rig.lab.set_up(True)
+    suite = rig.scratch / "expectations.json"
+    suite.write_text(json.dumps({name: {"result": result} for name, result in rig.lab.results().items()}))
+    rig.time_command("large, eval", count, "eval", "--expectations", suite)
+    rig.time_command("large, report", count, "report")
+    rig.time_command("large, export", count, "export")
+    call = f"import fumehood; fumehood.run({str(folder)!r}, pipeline={str(flags[1])!r})"
+    from_python = replace(rig.lab.command(), argv=[sys.executable, "-c", call])
+    rig.note("large again, from Python", rig.meter.measure(from_python, count))
+
+
+def shapes(rig: Rig) -> None:
+    pdf, sheet, photos = folders = [rig.scratch / name for name in ("pdf", "sheet", "photos")]
+    for folder in folders:
+        folder.mkdir()
+    rig.lab.set_up(True)
+    large_files.write_pdf(pdf / "long.pdf", rig.sized(1000))
+    rig.first_run("long PDF", pdf)
+    rig.first_run("long PDF to three fields", pdf, "--extract", files.EXTRACT)
+    large_files.write_sheet(sheet / "large.xlsx", rig.sized(100_000_000))
+    rig.first_run("large sheet", sheet)
+    large_files.write_photos(photos, rig.sized(10_000))
+    rig.first_run("photos", photos)
+    rig.repeat_run("photos again", photos)
 
 
 def start(rig: Rig) -> None:
@@ -133,4 +99,4 @@ def start(rig: Rig) -> None:
             rig.time("import all", 0, sys.executable, "-c", OWN_MODULES)
 
 
-ROWS = {row.__name__: row for row in (invoices, mixed, templates, start, scale)}
+ROWS = {row.__name__: row for row in (invoices, start, mixed, templates, scale, shapes)}

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from bench.figures import Figures, Sample
-from bench.rows import COLD
+from bench.rig import COLD
 from bench.stand_in import DELAY_MS
 
 SERIAL_ITEMS_PER_SECOND = 1000 / (2 * DELAY_MS)
