@@ -1,6 +1,7 @@
 """The work queue: Procrastinate, in a schema of its own. A job is one batch of one run."""
 
 import hashlib
+import logging
 from typing import Any
 
 import procrastinate
@@ -26,6 +27,7 @@ def queue_of(input_folder: str) -> str:
 
 
 def open_app(url: str, name: str) -> procrastinate.App:
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # it reports each try to reconnect
     options = {"options": "-c search_path=queue_jobs", "application_name": name, "connect_timeout": 5}
     return procrastinate.App(
         connector=procrastinate.PsycopgConnector(conninfo=url, kwargs=options, min_size=1, max_size=2)

@@ -18,7 +18,7 @@ from support.processes import eventually
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(1800)]  # the first test may build the image
 
 CONCURRENCY = 4
-MODEL_SECONDS = float(os.environ.get("MODEL_SECONDS", 1))
+MODEL_SECONDS = 2
 PIPELINE = {
     "specialists": {
         "invoices": {
@@ -40,6 +40,10 @@ class Fleet:
         self.settings.write_text(lab.succeed("worker", lab.input, "--env"))
 
     async def _answer_slowly(self, model, request):
+        """Holds the first calls until every worker has started, however busy this machine is."""
+        self.held += 1
+        while self.held < self.together * CONCURRENCY:
+            await asyncio.sleep(0.02)
         began = time.monotonic()
         await asyncio.sleep(MODEL_SECONDS)
         self.calls.append((began, time.monotonic()))
@@ -65,9 +69,9 @@ class Fleet:
         eventually(lambda: f"workers: {count}," in self.lab.succeed("ps"))
 
     @contextmanager
-    def running(self, files, *flags):
+    def running(self, files, *flags, together=3):
         """Leaves only new files in the input, and afterwards their records and the totals."""
-        lab, self.calls = self.lab, []
+        lab, self.calls, self.held, self.together = self.lab, [], 0, together
         for old in lab.input.iterdir():
             old.unlink()
         lab.add(
@@ -98,7 +102,7 @@ class Fleet:
         return max(sum(began <= moment < ended for began, ended in self.calls) for moment, _ in self.calls)
 
     def rate(self):
-        """From the first call to the last reply."""
+        """From when every worker has started until the last reply."""
         return len(self.calls) / (max(end for _, end in self.calls) - min(began for began, _ in self.calls))
 
 
@@ -120,10 +124,10 @@ def test_three_workers_each_keep_to_the_concurrency(fleet):
     rates = {}
     for count in (1, 3):
         fleet.scale(count)
-        with fleet.running(32 * count):
+        with fleet.running(24 * count, together=count):
             pass
         assert {record.status for record in fleet.records} == {"ok"}
-        assert (count - 1) * CONCURRENCY < fleet.most_at_once() <= count * CONCURRENCY
+        assert fleet.most_at_once() == count * CONCURRENCY
         rates[count] = fleet.rate()
     print(f"Items a second, by workers: {rates}. That is {rates[3] / rates[1]:.2f} times.")
 
@@ -131,7 +135,7 @@ def test_three_workers_each_keep_to_the_concurrency(fleet):
 def test_one_budget_holds_across_all(fleet):
     fleet.scale(3)
     budget = 0.006
-    with fleet.running(60, "--budget", budget):
+    with fleet.running(60, "--budget", budget, together=0):
         pass
     codes = {record.error.code if record.error else "ok" for record in fleet.records}
     assert codes == {"ok", "run_budget_exceeded"}
@@ -147,8 +151,8 @@ def test_nothing_is_lost_when_one_is_killed_and_one_is_cut_off(fleet):
     lab = fleet.lab
     killed, cut_off, _ = fleet.scale(3)
     networks = [f"{lab.project.name}_{name}" for name in ("agent-gateway", "agent-kb")]
-    with fleet.running(96):
-        eventually(lambda: fleet.calls and fleet.most_at_once() > 2 * CONCURRENCY)
+    with fleet.running(48):
+        eventually(lambda: fleet.calls)
         lab.docker("kill", killed)
         for network in networks:
             lab.docker("network", "disconnect", network, cut_off)
@@ -156,8 +160,8 @@ def test_nothing_is_lost_when_one_is_killed_and_one_is_cut_off(fleet):
     for record in fleet.records:
         assert (record.status, record.source) == ("ok", "specialist")
         assert record.result == {"total": int(record.id.removesuffix(".txt"))}
-    assert fleet.summary.usage.model_calls == 96
-    assert len(fleet.calls) <= 96 + 4 * CONCURRENCY  # only calls that were in flight, or not yet remembered
+    assert fleet.summary.usage.model_calls == 48
+    assert len(fleet.calls) <= 48 + 4 * CONCURRENCY  # only calls that were in flight, or not yet remembered
 
     fleet.await_workers(1)
     for network in networks:

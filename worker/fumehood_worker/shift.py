@@ -128,6 +128,8 @@ class Shift:
                 raise AgentGone(OTHER_PARSERS)
             report = await self._agent_of(run, rows[0]["plan"]).work(number, batch)
         except AgentGone as gone:
+            if not gone.reason and run not in self._agents:  # dismissed, because the run is over
+                return
             log.warning("Gave up batch %s of run %s. %s", number, run, gone)
             # While the lab answers, what stopped this agent would stop any other.
             if not gone.reason or self._silence > IN_TOUCH_SECONDS:
