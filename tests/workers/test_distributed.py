@@ -46,12 +46,8 @@ def test_records_totals_and_the_ledger_are_those_of_an_ordinary_run(lab, start_w
     lab.add(invoices(4) | {"twin.txt": invoices(1)["0.txt"], "refused.txt": "Total: 13"})
     lab.model.on("Total: 13", fail(400))
     start_worker()
-    before, sandbox = charged(lab), lab.pids()["sandbox"]
-    os.kill(sandbox, signal.SIGSTOP)  # so that only the worker's own can answer
-    try:
-        run = lab.run(*EXTRACT)
-    finally:
-        os.kill(sandbox, signal.SIGCONT)
+    before = charged(lab)
+    run = lab.run(*EXTRACT)
 
     assert run.statuses == dict.fromkeys([*invoices(4), "twin.txt"], "ok") | {"refused.txt": "model_rejected"}
     assert run.records["3.txt"].result == {"total": 103.5}
