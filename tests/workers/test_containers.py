@@ -134,7 +134,7 @@ def test_three_workers_each_keep_to_the_concurrency(fleet):
 
 def test_one_budget_holds_across_all(fleet):
     fleet.scale(3)
-    budget = 0.006
+    budget = 0.003
     with fleet.running(60, "--budget", budget, together=0):
         pass
     codes = {record.error.code if record.error else "ok" for record in fleet.records}
