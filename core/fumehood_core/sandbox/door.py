@@ -109,7 +109,7 @@ async def _end_to_end(contents: list[Content]) -> AsyncIterator[bytes]:
                 piece = next(pieces, b"")
             piece = piece or bytes(min(missing, PIECE_BYTES))
             missing -= len(piece)
-            if len(piece) == PIECE_BYTES and not gathered:  # spares a large file two copies
+            if len(contents) == 1:  # spares a large file two copies
                 yield piece
                 continue
             gathered += piece
