@@ -74,6 +74,7 @@ $(FUMEHOOD): requirements.lock pyproject.toml | $(UV)
 	@$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	@$(INSTALL_LOCKED) requirements.lock
 	@$(UV) pip install --quiet --python $(BIN)/python --no-deps --editable .
+	@$(BIN)/python -m compileall -q */fumehood*/  # a confined zone cannot write its own bytecode
 	@touch $@
 
 .venv/.%: requirements-%.lock $(FUMEHOOD)
