@@ -8,7 +8,7 @@ RUN mkdir -p /etc/postgresql-common \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         --option Dpkg::Options::=--force-confold \
-        ca-certificates curl fonts-dejavu-core libseccomp2 postgresql python3-venv socat \
+        ca-certificates curl fonts-dejavu-core git libseccomp2 postgresql python3-venv socat \
  && rm -rf /var/lib/apt/lists/* /etc/ssl/private/* \
  && find / -xdev -type f -perm /6000 -exec chmod a-s {} + \
  && ln -s /usr/lib/postgresql/* /opt/postgres \
@@ -20,7 +20,7 @@ ARG LOCK=requirements.lock
 COPY ${LOCK} /opt/requirements.lock
 RUN python3 -m venv /opt/venv \
  && /opt/venv/bin/pip install --quiet --no-cache-dir --require-hashes --no-deps -r /opt/requirements.lock \
- && for zone in agent core eval gateway kb mcp mock worker; do echo "/app/$zone"; done \
+ && for zone in agent assistant core eval fetch gateway kb mcp mock workbench worker; do echo "/app/$zone"; done \
         > "$(echo /opt/venv/lib/python3*/site-packages)/fumehood.pth"
 ENV PATH=/opt/venv/bin:/opt/postgres/bin:/usr/bin:/bin LANG=C.UTF-8 PYTHONUTF8=1 PYTHONUNBUFFERED=1
 USER 10001:10001

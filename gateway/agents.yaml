@@ -14,6 +14,14 @@ keys:
     max_budget: 5
     budget_duration: 1d
 
+  # Pays for the index, search and the assistants.
+  assistant:
+    env: ASSISTANT_GATEWAY_KEY
+    models: [mock-model, mock-embed, external, openai, anthropic]
+    tools: []
+    max_budget: 10
+    budget_duration: 1d
+
   # Runs out of money partway through the samples: try `fumehood run --key intern --refresh`.
   intern:
     env: INTERN_GATEWAY_KEY

@@ -32,6 +32,12 @@ class Lab:
     """Holds the configuration, `.env` and the state."""
     workplace: Path
     """Holds input, output and report. Outside a lab this is the current folder."""
+    tenant: str = "default"
+
+    @property
+    def home(self) -> Path:
+        """Where this tenant's input, output and report are."""
+        return self.workplace if self.tenant == Lab.tenant else self.workplace / "tenants" / self.tenant
 
     @property
     def is_implicit(self) -> bool:
@@ -48,19 +54,19 @@ class Lab:
 
     @property
     def input(self) -> Path:
-        return self.workplace / "input" / "items"
+        return self.home / "input" / "items"
 
     @property
     def output(self) -> Path:
-        return self.workplace / "output"
+        return self.home / "output"
 
     @property
     def report(self) -> Path:
-        return self.workplace / "report"
+        return self.home / "report"
 
     @property
     def expectations(self) -> Path:
-        return self.workplace / "eval" / "expectations.json"
+        return self.home / "eval" / "expectations.json"
 
     def file(self, relative: str) -> Path:
         """The lab's own copy, to read; or the built-in one, where it has none."""

@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
@@ -11,6 +12,7 @@ from fumehood.env_file import read_env, update_env
 from fumehood.lab import Lab, find_lab
 from fumehood.locks import locked
 from fumehood_core.errors import SetupError
+from fumehood_core.tenants import tenant_name
 
 RuntimeName = Literal["local", "compose"]
 Mode = Literal["gateway", "agent", "kb", "full"]
@@ -25,6 +27,9 @@ class Settings:
         self.lab = lab
         self._overrides = {name: value.strip() for name, value in overrides.items() if value.strip()}
         self._saved = read_env(lab.env_file)
+
+    def for_tenant(self, tenant: str) -> "Settings":
+        return Settings(replace(self.lab, tenant=tenant_name(tenant)), self._overrides)
 
     def get(self, name: str) -> str | None:
         """An empty value counts as unset."""

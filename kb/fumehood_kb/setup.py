@@ -11,7 +11,7 @@ from psycopg.conninfo import make_conninfo
 from fumehood_core.errors import SetupError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-ZONES = ("agent", "gateway", "worker")
+ZONES = ("agent", "assistant", "gateway", "worker")
 OWN_DATABASE = "fumehood"
 _SETUP_LOCK = 0x66756D65
 

@@ -45,7 +45,7 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
         keep_text=request.keep_text,
         dry_run=request.dry_run,
         refresh=request.refresh,
-        trace=_trace(settings),
+        trace=trace_mode(settings),
         trace_prompts=settings.is_on("TRACE_PROMPTS"),
         role="coordinator" if request.distributed and not request.dry_run else "alone",
         settled_at=request.settled.at if request.settled else None,
@@ -53,7 +53,7 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
     )
 
 
-def _trace(settings: Settings) -> Literal["off", "local", "langfuse"]:
+def trace_mode(settings: Settings) -> Literal["off", "local", "langfuse"]:
     if not settings.mode_includes("full"):
         return "off"
     return "langfuse" if settings.get("LANGFUSE_BASE_URL") else "local"

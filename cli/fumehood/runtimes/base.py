@@ -7,7 +7,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import Any, Literal, Protocol
 
-Zone = Literal["agent", "grader"]
+Zone = Literal["agent", "assistant", "grader", "workbench"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Mount:
     """A file or folder that a job may use. It must exist."""
 
     name: str
-    """`input`, `output`, `expectations` or `report`."""
+    """Its folder in a container, such as `input`, `output` or `index`."""
     path: Path
     writable: bool = False
 

@@ -5,7 +5,8 @@ from fumehood_core import wiring
 
 
 def database_passwords(settings: Settings) -> dict[str, str]:
-    return {zone: settings.secret(f"KB_{zone.upper()}_PASSWORD") for zone in ("agent", "gateway")}
+    zones = ("agent", "assistant", "gateway")
+    return {zone: settings.secret(f"KB_{zone.upper()}_PASSWORD") for zone in zones}
 
 
 def admin_password(settings: Settings) -> str:
@@ -29,6 +30,10 @@ def agent_environment(settings: Settings, *, gateway: str, sandbox: str, memory_
     if settings.mode_includes("kb"):
         environment[wiring.MEMORY_URL] = memory_url
     return environment
+
+
+def assistant_environment(*, gateway: str, database_url: str) -> dict[str, str]:
+    return {wiring.GATEWAY: gateway, wiring.ASSISTANT_URL: database_url}
 
 
 def gateway_environment(settings: Settings, *, mock: str, sandbox: str, ledger_url: str) -> dict[str, str]:

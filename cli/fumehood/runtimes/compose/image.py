@@ -12,7 +12,7 @@ from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.parser_version import ocr_installed
 
-ZONES = ("agent", "core", "eval", "gateway", "kb", "mcp", "mock", "worker")
+ZONES = ("agent", "assistant", "core", "eval", "fetch", "gateway", "kb", "mcp", "mock", "workbench", "worker")
 
 
 def ensure_image(settings: Settings) -> str:

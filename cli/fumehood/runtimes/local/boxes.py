@@ -10,7 +10,9 @@ from fumehood_core.confinement import Box, code_paths
 
 PACKAGES: dict[Zone, tuple[str, ...]] = {
     "agent": ("fumehood_agent", "fumehood_kb"),
+    "assistant": ("fumehood_assistant", "fumehood_kb"),
     "grader": ("fumehood_eval",),
+    "workbench": ("fumehood_workbench",),
 }
 
 

@@ -38,15 +38,15 @@ class Database:
             self._own.start()
 
     @property
-    def agent_socket(self) -> Path:
+    def socket(self) -> Path:
         return Path(self._folder, POSTGRES_SOCKET)
 
     @cached_property
     def admin_url(self) -> str:
         return self._foreign_url or self._own.admin_url()
 
-    def agent_url(self) -> str:
-        login = self._logins["agent"], database_passwords(self._settings)["agent"]
+    def url_in_box(self, zone: str) -> str:
+        login = self._logins[zone], database_passwords(self._settings)[zone]
         if not self._foreign_url:
             return socket_url(self._folder, *login)
         return socket_url(self._folder, *login, _parameters(self._foreign_url)["dbname"])

@@ -24,6 +24,9 @@ from fumehood_core.confinement import Box, start_confined
 from fumehood_core.confinement.entering import landlock_version
 from fumehood_core.errors import SetupError
 
+_REACHES = {"agent": ("gateway", "sandbox"), "assistant": ("gateway",)}
+"""Besides Postgres. The other zones reach nothing."""
+
 
 class LocalServices:
     def __init__(self, settings: Settings, cleanup: ExitStack) -> None:
@@ -69,10 +72,10 @@ class LocalServices:
             self._box(zone, mounts) as (box, environment),
             start_confined(argv, box, environment, cwd="/", start_new_session=True, **streams) as process,
         ):
-            if zone != "agent":
+            if zone not in _REACHES:
                 yield process
                 return
-            self.serve()  # while the agent is importing
+            self.serve()  # while the job is importing
             with self._watching(process):
                 yield process
 
@@ -97,21 +100,24 @@ class LocalServices:
         argv = [str(find_binaries() / "psql"), "--dbname", make_conninfo(**login), *arguments]
         return wait_in_background(subprocess.Popen(argv, env=os.environ | secret))
 
+    def environment_of(self, zone: Zone) -> dict[str, str]:
+        gateway, sandbox = (f"unix:{self.control.status.folder}/{name}" for name in ("gateway", "sandbox"))
+        database = self._database.url_in_box(zone)
+        if zone == "assistant":
+            return zones.assistant_environment(gateway=gateway, database_url=database)
+        return zones.agent_environment(self._settings, gateway=gateway, sandbox=sandbox, memory_url=database)
+
     @contextmanager
     def _box(self, zone: Zone, mounts: Sequence[Mount]) -> Iterator[tuple[Box, dict[str, str]]]:
         landlock_version()  # refuses a kernel that cannot confine, before anything is started
         settings, lab = self._settings, self._settings.lab
-        if zone != "agent":
+        if zone not in _REACHES:
             yield box_of(zone, lab, mounts), base_environment()
             return
-        gateway, sandbox = (Path(self.control.status.folder, name) for name in ("gateway", "sandbox"))
-        environment = base_environment() | zones.agent_environment(
-            settings,
-            gateway=f"unix:{gateway}",
-            sandbox=f"unix:{sandbox}",
-            memory_url=self._database.agent_url(),
-        )
-        sockets = [gateway, sandbox, *([self._database.agent_socket] if settings.mode_includes("kb") else [])]
+        environment = base_environment() | self.environment_of(zone)
+        sockets = [Path(self.control.status.folder, name) for name in _REACHES[zone]]
+        if settings.mode_includes("kb"):
+            sockets.append(self._database.socket)
         with tempfile.TemporaryDirectory(dir=lab.state_folder("scratch")) as scratch:
             box = box_of(zone, lab, [*mounts, Mount("scratch", Path(scratch), writable=True)], sockets)
             yield box, environment | {"TMPDIR": scratch}

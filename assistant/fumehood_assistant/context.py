@@ -1,0 +1,19 @@
+"""One caller's view of the zone. Whatever touches files, threads or memories takes one of these."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from fumehood_assistant.zone import Zone
+from fumehood_core.assistant.callers import Caller
+from fumehood_core.assistant.policies import Policy
+
+
+@dataclass(frozen=True)
+class Context:
+    zone: Zone
+    caller: Caller
+    thread_id: str | None = None
+
+    @cached_property
+    def policy(self) -> Policy:
+        return self.zone.plan.policies.of(self.caller)

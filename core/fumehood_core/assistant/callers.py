@@ -1,0 +1,17 @@
+"""Who is asking."""
+
+from fumehood_core.shapes import Closed
+from fumehood_core.tenants import DEFAULT_TENANT
+
+OPERATOR = "operator"
+"""Whoever runs the `fumehood` command. No user may have this name."""
+ADMIN = "admin"
+DEFAULT_ROLE = "user"
+
+
+class Caller(Closed):
+    """A name is unique within its tenant."""
+
+    name: str
+    tenant: str = DEFAULT_TENANT
+    role: str = DEFAULT_ROLE
