@@ -46,6 +46,7 @@ async def test_text_is_read_in_its_encoding(files, text, codec, reported):
     "text",
     [
         "Müller",
+        "Vendor: Åkesson AB\nTotal: 12.50\n",
         "Invoice 17\nVendor: Acme Ltd\nDate: 2024-01-02\nTotal: £5.00\n",
         "id;vendor;total\na.pdf;Müller GmbH;12,50 €\n",
     ],

@@ -13,7 +13,9 @@ from fumehood_mcp.plain_text import Decoded, encodes_with_controls, measure_text
 # With these to choose from, chardet reads the € of a short Windows invoice as a Hebrew letter.
 RARE = (
     *(f"cp{page}" for page in (437, 737, 775, 852, 855, 856, 857, 858, 860, 861, 862, 863, 864, 865, 869)),
-    *("mac-greek", "mac-iceland", "mac-latin2", "mac-turkish", "iso8859-16"),
+    *(f"iso8859-{part}" for part in (3, 4, 10, 14, 16)),
+    *(f"mac-{script}" for script in ("cyrillic", "greek", "iceland", "latin2", "turkish")),
+    *("cp720", "cp1006", "cp1125", "hp-roman8", "koi8-t", "kz1048", "ptcp154"),
 )
 LONGEST_SUPERSCRIPT = 3
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
