@@ -1,0 +1,1 @@
+"""What the assistants remember of each user, between threads."""

@@ -1,0 +1,64 @@
+"""Recalls, keeps, lists and erases the caller's memories."""
+
+import sys
+from collections.abc import Sequence
+from typing import get_args
+
+from fumehood_assistant.context import Context
+from fumehood_assistant.errors import Refusal
+from fumehood_assistant.memory import rows
+from fumehood_assistant.memory.observing import observe
+from fumehood_core.assistant.channel import report_fault
+from fumehood_core.assistant.plan import ModelChoice
+from fumehood_core.assistant.remembering import Form, Recollection
+
+_LONGEST_OBSERVED = 8000
+
+
+async def recall(context: Context, text: str, forms: Sequence[Form], limit: int = 5) -> list[Recollection]:
+    """The nearest first."""
+    if not (forms and text.strip() and (memories := await rows.read(context, forms))):
+        return []
+    from fumehood_assistant.memory.nearness import nearest
+
+    return await nearest(context, text, memories, limit)
+
+
+async def remember(
+    context: Context,
+    forms: Sequence[Form],
+    choice: ModelChoice,
+    question: str,
+    answer: str,
+    *,
+    untrusted: bool,
+) -> None:
+    """A failure is only logged: the answer matters more than the memory of it."""
+    try:
+        if "episodic" in forms:
+            await rows.add(
+                context, "episodic", _exchange(question, answer, rows.LONGEST_TEXT), untrusted=untrusted
+            )
+        if "observational" in forms:
+            await observe(
+                context, choice, _exchange(question, answer, _LONGEST_OBSERVED), untrusted=untrusted
+            )
+    except Exception as error:
+        cause = error.code if isinstance(error, Refusal) else report_fault(error)
+        print(f"An exchange was not wholly remembered: {cause}", file=sys.stderr)
+
+
+async def list_memories(context: Context) -> list[Recollection]:
+    """The newest first."""
+    return await rows.read(context, get_args(Form))
+
+
+async def erase(context: Context, ids: Sequence[str] | None) -> int:
+    """None erases them all. An ID that is not the caller's counts for nothing."""
+    return await rows.delete(context, ids)
+
+
+def _exchange(question: str, answer: str, room: int) -> str:
+    """Each side has at least half of the room."""
+    asked = f"User: {question.strip()}"[: max(room // 2, room - len(answer) - len("\nAssistant: "))]
+    return rows.storable(f"{asked}\nAssistant: {answer.strip()}"[:room])

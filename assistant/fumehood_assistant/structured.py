@@ -1,0 +1,60 @@
+"""Asks a model for one reply in a declared shape."""
+
+import json
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from fumehood_assistant.context import Context
+from fumehood_assistant.models import chat_model
+from fumehood_core.assistant.plan import ModelChoice
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class BadReply(Exception):
+    """The message says what is wrong, and quotes nothing of the reply."""
+
+    def __init__(self, fault: str, text: str) -> None:
+        super().__init__(fault)
+        self.text = text
+
+
+async def ask_for(
+    context: Context, shape: type[Shape], messages: list[dict[str, str]], choice: ModelChoice | None = None
+) -> Shape:
+    model = await chat_model(context, choice, extra_body={"response_format": _response_format(shape)})
+    text = (await model.ainvoke(messages)).text
+    # Without structured output, a model may think aloud first, or wrap its JSON in prose or a code fence.
+    said = text if text.lstrip().startswith("{") else text.rpartition("</think>")[2]
+    try:
+        return shape.model_validate(json.loads(said[said.index("{") : said.rindex("}") + 1], strict=False))
+    except ValidationError as error:
+        raise BadReply(faults_of(error), text) from error
+    except (ValueError, RecursionError) as error:
+        raise BadReply("it is not one JSON object", text) from error
+
+
+def faults_of(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:8])
+
+
+@cache
+def _response_format(shape: type[BaseModel]) -> dict[str, Any]:
+    schema = {"name": shape.__name__, "strict": True, "schema": _strict(shape.model_json_schema())}
+    return {"type": "json_schema", "json_schema": schema}
+
+
+def _strict(schema: dict[str, Any]) -> dict[str, Any]:
+    """OpenAI's strict mode wants every key required, no others allowed, and no defaults."""
+    strict = {key: value for key, value in schema.items() if key not in ("default", "title")}
+    for key in strict.keys() & {"properties", "$defs"}:
+        strict[key] = {name: _strict(inner) for name, inner in strict[key].items()}
+    if "anyOf" in strict:
+        strict["anyOf"] = [_strict(option) for option in strict["anyOf"]]
+    if "items" in strict:
+        strict["items"] = _strict(strict["items"])
+    if "properties" in strict:
+        strict |= {"required": list(strict["properties"]), "additionalProperties": False}
+    return {"$ref": strict["$ref"]} if "$ref" in strict else strict
