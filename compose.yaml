@@ -54,6 +54,49 @@ services:
       - { <<: *folder, source: "${FUMEHOOD_OUTPUT:-./output}", target: /output, read_only: true }
     network_mode: none
 
+  # Each call of an assistant's built-in tool, on a throwaway copy of the items that it names.
+  workbench:
+    <<: *zone
+    profiles: [jobs]
+    command: [python, -m, fumehood_workbench]
+    user: ${FUMEHOOD_USER:-10001:10001}
+    mem_limit: 2g
+    logging: { driver: none }
+    tmpfs: [/tmp]
+    volumes:
+      - { <<: *folder, source: "${FUMEHOOD_WORK:-./.fumehood/scratch}", target: /work }
+    network_mode: none
+
+  # ---- Search and chat: one container for each command, and for each worker of `fumehood serve` ----
+
+  assistant:
+    <<: *zone
+    profiles: [assistant]
+    command: [python, -m, fumehood_assistant]
+    user: ${FUMEHOOD_USER:-10001:10001}
+    mem_limit: 4g
+    pids_limit: 1024
+    logging: { driver: none }
+    environment:
+      FUMEHOOD_GATEWAY:
+      FUMEHOOD_ASSISTANT_URL:
+      TMPDIR: /scratch
+    volumes:
+      - <<: *folder
+        source: ${FUMEHOOD_INDEX:-./.fumehood/index}
+        target: /index
+        read_only: ${FUMEHOOD_INDEX_READ_ONLY:-true}
+      - { type: volume, target: /scratch }
+    networks: [assistant-gateway, assistant-kb, assistant-entrance]
+
+  # Docker publishes no port of a closed network. This relay has the port and the route out in the
+  # assistant's place. It holds no secret, and connects only to the workers that `fumehood serve` names.
+  entrance:
+    <<: *zone
+    profiles: [assistant]
+    command: [python, -m, fumehood_assistant.api.entrance]
+    networks: [edge, assistant-entrance]
+
   # ---- Workers, for `fumehood run --distributed`: see docs/scaling.md ----
 
   # Each starts its own agent and sandbox, in the kernel's boxes. Neither can see these variables.
@@ -98,7 +141,7 @@ services:
     tmpfs: [/tmp]
     ports: ["127.0.0.1:${FUMEHOOD_GATEWAY_PORT-4000}:4000"]
     extra_hosts: ["host.docker.internal:${FUMEHOOD_HOST_ADDRESS:-host-gateway}"]
-    networks: [edge, agent-gateway, gateway-sandbox, gateway-mock, gateway-kb, gateway-langfuse]
+    networks: [edge, agent-gateway, assistant-gateway, gateway-sandbox, gateway-mock, gateway-kb, gateway-langfuse]
     healthcheck:
       <<: *health
       test: [CMD, curl, -fsS, "http://127.0.0.1:4000/health/liveliness"]
@@ -161,7 +204,7 @@ services:
     environment: { PGHOST: /tmp, PGDATABASE: fumehood }
     tmpfs: [/tmp]
     volumes: ["kb:/data"]
-    networks: [agent-kb, gateway-kb]
+    networks: [agent-kb, assistant-kb, gateway-kb]
     healthcheck:
       <<: *health
       test: [CMD, pg_isready, --quiet]
@@ -273,6 +316,9 @@ networks:
     driver_opts: { com.docker.network.bridge.inhibit_ipv4: "true" }
   agent-sandbox: *closed
   agent-kb: *closed
+  assistant-gateway: *closed
+  assistant-kb: *closed
+  assistant-entrance: *closed
   gateway-sandbox: *closed
   gateway-mock: *closed
   gateway-kb: *closed

@@ -1,11 +1,12 @@
 """Turns a job's mounts into compose.yaml's variables, and settles which user the job is."""
 
+import fcntl
 import os
 import shutil
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from fumehood.lab import Lab
@@ -17,7 +18,7 @@ ZONE_USER = 10001
 """Stands in for root: no container of ours runs as root."""
 
 SCRATCH = "compose/scratch"
-_NAMES = ("input", "output")
+_NAMES = ("input", "output", "index", "work")
 
 
 def path_inside(mount: Mount) -> str:
@@ -40,12 +41,30 @@ def mounted(zone: Zone, lab: Lab, mounts: Sequence[Mount]) -> Iterator[tuple[dic
             path.mkdir()
         for mount in mounts:
             paths[mount.name] = path = mount.path.resolve()
-            if is_root and mount.writable:
+            variables[f"FUMEHOOD_{mount.name.upper()}_READ_ONLY"] = str(not mount.writable).lower()
+            if is_root and mount.name == "index":
+                stack.enter_context(_shared(path, lab.state_folder("compose", "index-in-use")))
+            elif is_root and mount.writable:
                 stack.callback(_change_owner, path, ZONE_USER, 0)
                 _change_owner(path, 0, ZONE_USER)
             elif is_root and not _readable_by_all(path):
                 paths[mount.name] = _lend_copy(path, scratch / mount.name / "copy")
         yield variables | {f"FUMEHOOD_{name.upper()}": str(path) for name, path in paths.items()}, covers
+
+
+@contextmanager
+def _shared(top: Path, in_use: Path) -> Iterator[None]:
+    """A server must see what a later job writes, so it gets no copy. The last job hands the folder back."""
+    lock = os.open(in_use, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        _change_owner(top, 0, ZONE_USER)
+        yield
+    finally:
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _change_owner(top, ZONE_USER, 0)
+        os.close(lock)
 
 
 def _to_cover(mount: Mount, hidden: list[Path]) -> Iterator[str]:
@@ -65,7 +84,8 @@ def _tree(top: Path) -> Iterator[tuple[str, int | None, os.stat_result]]:
     yield str(top), None, top.lstat()
     for _, folders, files, descriptor in os.fwalk(top):
         for name in (*folders, *files):
-            yield name, descriptor, os.lstat(name, dir_fd=descriptor)
+            with suppress(FileNotFoundError):  # another job is at work in it
+                yield name, descriptor, os.lstat(name, dir_fd=descriptor)
 
 
 def _change_owner(top: Path, old: int, new: int) -> None:

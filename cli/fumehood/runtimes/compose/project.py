@@ -3,12 +3,13 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from fumehood.lab import Lab
+from fumehood.lab import Lab, templates
 from fumehood.locks import locked
 from fumehood.runtimes.compose.docker import docker, remove_containers
 from fumehood_core.errors import SetupError
@@ -52,6 +53,15 @@ class Project:
     @property
     def _kept_file(self) -> Path:
         return self.lab.state / "compose" / "kept.json"
+
+    def require_service(self, service: str) -> None:
+        """A lab keeps the copy of compose.yaml that it was made with."""
+        file = self.lab.file("compose.yaml")
+        if not re.search(rf"(?m)^\s+{service}:".encode(), file.read_bytes()):
+            raise SetupError(
+                f"{file} has no `{service}` service, so it is older than this fumehood. Delete it to use "
+                f"{templates() / 'compose.yaml'}, or copy that file and make your changes again."
+            )
 
     def command(self, *arguments: str) -> list[str]:
         """The words after `docker`. Compose must not read .env by itself."""

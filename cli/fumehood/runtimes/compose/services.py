@@ -126,9 +126,19 @@ class ComposeServices:
     def job(
         self, zone: Zone, argv: Sequence[str], mounts: Sequence[Mount] = (), **streams: Any
     ) -> Iterator[subprocess.Popen[bytes]]:
+        """`name`, among the streams, names the container."""
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **streams}
         with self._container(zone, argv, mounts, ["--no-TTY"], start_new_session=True, **streams) as process:
             yield process
+
+    def publish(self, port: int, places: Sequence[str]) -> None:
+        """Until this command ends, connections to the loopback port go to these places in turn."""
+        self.project.require_service("entrance")
+        options = ["--detach", "--no-deps", f"--name={self.new_name()}", f"--publish=127.0.0.1:{port}:8000"]
+        argv = ["python", "-m", "fumehood_assistant.api.entrance", *places]
+        variables = self._with_image({})
+        with self.project.turn():
+            self.project.compose(variables, "run", *options, "entrance", *argv)
 
     def shell(self, mounts: Sequence[Mount], arguments: Sequence[str]) -> int:
         options = [f"--workdir={path_inside(mounts[0])}", "--env=HOME=/scratch", r"--env=PS1=agent:\w\$ "]
@@ -145,12 +155,19 @@ class ComposeServices:
 
     @contextmanager
     def _container(
-        self, zone: Zone, argv: Sequence[str], mounts: Sequence[Mount], options: list[str], **streams: Any
+        self,
+        zone: Zone,
+        argv: Sequence[str],
+        mounts: Sequence[Mount],
+        options: list[str],
+        name: str | None = None,
+        **streams: Any,
     ) -> Iterator[subprocess.Popen[bytes]]:
+        self.project.require_service(zone)
         environment = docker_environment() | self._with_image({})
         with mounted(zone, self._settings.lab, mounts) as (places, covers):
-            environment |= places | (self._agent_environment() if zone == "agent" else {})
-            name = self.new_name()
+            environment |= places | self._environment_of(zone)
+            name = name or self.new_name()
             run = self.project.command("run", "--rm", "--no-deps", f"--name={name}", *options, *covers)
             process = subprocess.Popen(["docker", *run, zone, *argv], env=environment, **streams)
             try:
@@ -161,12 +178,14 @@ class ComposeServices:
                 with suppress(BrokenPipeError), process:  # closes its pipes, and reaps it
                     pass
 
-    def _agent_environment(self) -> dict[str, str]:
+    def _environment_of(self, zone: Zone) -> dict[str, str]:
+        if zone not in ("agent", "assistant"):
+            return {}
         _ = self.gateway_address  # starts the services
-        memory_url = self._database[1]["agent"]
-        return zones.agent_environment(
-            self._settings, gateway=GATEWAY, sandbox=SANDBOX, memory_url=memory_url
-        )
+        database = self._database[1][zone]
+        if zone == "assistant":
+            return zones.assistant_environment(gateway=GATEWAY, database_url=database)
+        return zones.agent_environment(self._settings, gateway=GATEWAY, sandbox=SANDBOX, memory_url=database)
 
 
 def _on_a_terminal() -> bool:
