@@ -17,7 +17,7 @@ keys:
   # Pays for the index, search and the assistants.
   assistant:
     env: ASSISTANT_GATEWAY_KEY
-    models: [mock-model, mock-embed, external, openai, anthropic]
+    models: [mock-model, mock-embed, external, external-embed, openai, openai-embed, anthropic]
     tools: []
     max_budget: 10
     budget_duration: 1d

@@ -36,3 +36,18 @@ model_list:
     litellm_params:
       model: anthropic/claude-haiku-4-5
       api_key: os.environ/ANTHROPIC_API_KEY
+
+  # For the index: set EMBEDDING_MODEL to one of these. See docs/search.md.
+  - model_name: openai-embed
+    litellm_params:
+      model: openai/text-embedding-3-small
+      api_key: os.environ/OPENAI_API_KEY
+    model_info: {mode: embedding}
+
+  - model_name: external-embed
+    litellm_params:
+      model: os.environ/EXTERNAL_EMBED_MODEL
+      custom_llm_provider: openai
+      api_base: os.environ/EXTERNAL_EMBED_BASE_URL
+      api_key: os.environ/EXTERNAL_EMBED_API_KEY
+    model_info: {input_price: os.environ/EXTERNAL_EMBED_PRICE, output_price: 0, mode: embedding}

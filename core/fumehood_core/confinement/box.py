@@ -28,6 +28,9 @@ class Box:
     of the same user, so this is not for code that handles a file's content."""
     may_run_programs: bool = False
     """It may run the system's programs, which stay in the box, and use its terminal. For a shell."""
+    may_link: bool = False
+    """It may make hard links, which is how LanceDB commits. Landlock keeps both ends within `write`
+    (before Linux 5.19, within one folder), so no file gains a right by its new name."""
 
     def refuse_overlaps(self) -> None:
         """Landlock only adds rights, so a writable folder cannot have a protected part."""

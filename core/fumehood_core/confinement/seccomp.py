@@ -103,6 +103,8 @@ def _given_up(box: Box, signals_are_scoped: bool, launching: bool) -> Iterator[R
         yield name, _masked(flags, os.O_ACCMODE, os.O_ACCMODE)
     if not box.sockets:
         yield ("socket",)
+    if not box.may_link:
+        yield from ((name,) for name in syscalls.LINKS)
     if not box.may_run_programs:
         yield from (("ioctl", _equals(1, request)) for request in _TERMINAL_CONTROL)
     if not (box.may_run_programs or launching):

@@ -1,8 +1,8 @@
 """The system calls that a box allows whatever their arguments. seccomp.py has the rest.
 
 Left out on purpose: ptrace and process_vm_*, io_uring, bpf, mounts and namespaces, keyrings, System V
-IPC, inotify, bind, links, and whatever changes a file by name without opening it (chmod, chown, utime,
-truncate, setxattr), which Landlock does not cover or covers only on newer kernels.
+IPC, inotify, bind, symbolic links, and whatever changes a file by name without opening it (chmod, chown,
+utime, truncate, setxattr), which Landlock does not cover or covers only on newer kernels.
 """
 
 _FILES = """
@@ -37,6 +37,7 @@ _TIGHTENING = "capset landlock_add_rule landlock_create_ruleset landlock_restric
 # Each box takes away those that it has no need of.
 PROGRAMS = ["execve", "execveat"]
 FORKS = ["fork", "vfork"]
+LINKS = ["link", "linkat"]
 SIGNALS_BY_PID = ["kill", "tgkill"]
 SIGNALS_BY_HANDLE = ["pidfd_send_signal"]
 
@@ -44,6 +45,7 @@ ALLOWED = [
     *f"{_FILES} {_MEMORY} {_WAITING} {_ITSELF} {_OPEN_SOCKETS} {_TIGHTENING} connect pidfd_open".split(),
     *PROGRAMS,
     *FORKS,
+    *LINKS,
     *SIGNALS_BY_PID,
     *SIGNALS_BY_HANDLE,
 ]
