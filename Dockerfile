@@ -25,5 +25,9 @@ RUN python3 -m venv /opt/venv \
 ENV PATH=/opt/venv/bin:/opt/postgres/bin:/usr/bin:/bin LANG=C.UTF-8 PYTHONUTF8=1 PYTHONUNBUFFERED=1
 USER 10001:10001
 
-# Last, so that a change of code rebuilds one small layer. .dockerignore says what this copies.
+# Last, so that a change of code rebuilds small layers only. `fumehood` gathers what this copies: our code,
+# and in site/ the entry points and the installed plugins.
 COPY . /app
+USER root
+RUN cp -R /app/site/. /opt/venv/lib/python3*/site-packages/
+USER 10001:10001

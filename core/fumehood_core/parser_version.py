@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
-REVISION = 2
+REVISION = 3
 """Raise this with any change to fumehood_mcp that gives some file another result."""
 
 _LIBRARIES = (

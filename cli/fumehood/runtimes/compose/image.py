@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from fumehood.runtimes.compose.docker import docker
+from fumehood.runtimes.compose.site import files_below, site_files
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.parser_version import ocr_installed
@@ -21,6 +22,7 @@ def ensure_image(settings: Settings) -> str:
     if base := settings.get("BASE_IMAGE"):
         options.append(f"--build-arg=BASE_IMAGE={base}")
     files = {name: settings.lab.file(name).read_bytes() for name in ("Dockerfile", lock)} | _code()
+    files |= {f"site/{name}": content for name, content in site_files(files[lock].decode(), lock).items()}
     tag = f"fumehood:{hashlib.sha256(repr((options, files)).encode()).hexdigest()[:16]}"
     if not docker("images", "--quiet", tag):
         if network := settings.get("BUILD_NETWORK"):
@@ -35,10 +37,8 @@ def _code() -> dict[str, bytes]:
     for zone in ZONES:
         package = find_spec(f"fumehood_{zone}")
         assert package and package.origin
-        folder = Path(package.origin).parent
-        for path in sorted(folder.rglob("*")):
-            if path.is_file() and path.parent.name != "__pycache__":
-                files[f"{zone}/{path.relative_to(folder.parent).as_posix()}"] = path.read_bytes()
+        code = files_below(Path(package.origin).parent)
+        files |= {f"{zone}/{name}": content for name, content in code.items()}
     return files
 
 
