@@ -1,34 +1,41 @@
 """Serves an ASGI application where the runtime says."""
 
+import hmac
 import os
 import socket
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import uvicorn
 
 from fumehood_core import wiring
 
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
 
 def listening_sockets() -> list[socket.socket]:
     """Call this before confinement: a confined server may not open a socket."""
-    sockets = []
-    for place in os.environ[wiring.LISTEN].split(","):
-        host, _, number = place.rpartition(":")
-        if host == "fd":
-            sockets.append(socket.socket(fileno=int(number)))
-        else:
-            sockets.append(socket.create_server((host, int(number)), backlog=2048))
-    return sockets
+    return [listening_socket(place) for place in os.environ[wiring.LISTEN].split(",")]
 
 
-def serve(app: Any, sockets: list[socket.socket]) -> None:
-    config = uvicorn.Config(
+def listening_socket(place: str) -> socket.socket:
+    host, _, number = place.rpartition(":")
+    if host == "fd":
+        return socket.socket(fileno=int(number))
+    return socket.create_server((host, int(number)), backlog=2048)
+
+
+def server_config(app: Any, **options: Any) -> uvicorn.Config:
+    return uvicorn.Config(
         app,
         log_level="warning",
         access_log=False,
         server_header=False,
         proxy_headers=False,
         timeout_keep_alive=75,  # longer than the clients', so that it is they who close
-        timeout_graceful_shutdown=1,
+        **options,
     )
-    uvicorn.Server(config).run(sockets=sockets)
+
+
+def serve(app: Any, sockets: list[socket.socket]) -> None:
+    uvicorn.Server(server_config(app, timeout_graceful_shutdown=1)).run(sockets=sockets)

@@ -6,7 +6,7 @@ import contextlib
 import os
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import aiohttp
 from pydantic import TypeAdapter
@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from fumehood_core.outside import servers_of
 from fumehood_gateway import bodies
 from fumehood_gateway.calls import Calls
 from fumehood_gateway.catalog import Catalog
@@ -23,6 +24,9 @@ from fumehood_gateway.refusals import Refusal
 from fumehood_gateway.short_lane import ShortLane, open_session
 from fumehood_kb.keys import NANOS_PER_USD, hash_secret
 from fumehood_kb.ledger import Ledger, LedgerUnavailable, StaleKey, VirtualKey
+
+if TYPE_CHECKING:
+    from fumehood_gateway.outside_lane import OutsideLane
 
 TRACES = "/api/public/otel/v1/traces"
 CALL_MIB = 64
@@ -39,6 +43,7 @@ class Gateway:
         self._catalog = Catalog(config)
         self._ledger = Ledger(config.ledger_url)
         self._known_keys: dict[str, VirtualKey] = {}
+        self._outside: OutsideLane | None = None
         self._routes: dict[tuple[str, str], Route] = {
             ("POST", "/chat/completions"): partial(self._call_model, bodies.CHAT),
             ("POST", "/embeddings"): partial(self._call_model, bodies.EMBEDDING),
@@ -109,8 +114,18 @@ class Gateway:
 
     async def _call_tools(self, request: Request, send: Send) -> None:
         key = await self._find_key(request)
-        self._proxy.worker_sandboxes.address_in(request.headers)  # refuses a forged one
-        await self._proxy.call(key, "/mcp", request.scope, request.receive, send)
+        if servers_of(key.rights.tools or ()):
+            await (await self._outside_lane()).answer(key, request, send)
+        else:
+            self._proxy.worker_sandboxes.address_in(request.headers)  # refuses a forged one
+            await self._proxy.call(key, "/mcp", request.scope, request.receive, send)
+
+    async def _outside_lane(self) -> "OutsideLane":
+        await self._proxy.loaded()  # its thread imports the MCP SDK too, and two could deadlock
+        from fumehood_gateway.outside_lane import OutsideLane
+
+        self._outside = self._outside or OutsideLane(self._config.mcp_servers)
+        return self._outside
 
     async def _no_event_stream(self, request: Request, send: Send) -> Response:
         return Response(status_code=405, headers={"allow": "POST, DELETE"})

@@ -15,6 +15,8 @@ class Config:
     """For each model that is not set up, what to do about it."""
     fallbacks: list[dict[str, list[str]]]
     environment_variables: dict[str, str]
+    mcp_servers: dict[str, dict[str, Any] | str]
+    """For each server of outside tools, how to reach it or why it is left out."""
     ledger_url: str
     master_key: str
     sandbox_url: str | None

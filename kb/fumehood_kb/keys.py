@@ -34,7 +34,7 @@ class Rights:
     models: list[str]
     aliases: dict[str, str]
     tools: list[str] | None = None
-    """None allows every tool."""
+    """None allows every tool of the sandbox, and none outside."""
     rpm_limit: int | None = None
     tpm_limit: int | None = None
     max_parallel_requests: int | None = None

@@ -10,6 +10,7 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 from fumehood.config.yaml_file import load_yaml
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
+from fumehood_core.outside import is_among, is_outside
 from fumehood_core.shapes import Closed
 from fumehood_kb.keys import MOST_USD, KeyDefinition, Rights, apply_keys, hash_secret, to_nanos
 
@@ -58,6 +59,21 @@ class KeyEntry(Closed):
         """The gateway lists `process_pdf` as `sandbox-process_pdf`; either spelling will do."""
         return [tool.removeprefix("sandbox-") for tool in tools]
 
+    @field_validator("tools")
+    @classmethod
+    def _stay_on_one_side(cls, tools: list[str]) -> list[str]:
+        for tool in tools:
+            if "*" in tool and not re.fullmatch(r"\w+-\*", tool):
+                raise ValueError(
+                    f"{tool!r}: a `*` can only stand for all of an outside server, as in fetch-*"
+                )
+        if len({is_outside(tool) for tool in tools}) > 1:
+            raise ValueError(
+                "a key with the sandbox's tools goes to the pipeline's agent, which must have no route out. "
+                "Grant the outside tools (SERVER-tool) to a key of their own, such as `assistant`"
+            )
+        return tools
+
     @model_validator(mode="after")
     def _aliases_stay_within_models(self) -> Self:
         for alias, model in self.aliases.items():
@@ -103,7 +119,18 @@ class Key:
         return target
 
     def allows_tool(self, tool: str) -> bool:
+        """A key with no `tools` has the sandbox's, and nothing outside."""
+        if is_outside(tool):
+            return is_among(tool, self.entry.tools or ())
         return self.entry.tools is None or tool in self.entry.tools
+
+    def for_the_agent(self) -> Self:
+        if any(map(is_outside, self.entry.tools or ())):
+            raise SetupError(
+                f"The key {self.name!r} has outside tools, and a run's agent must have no route out. "
+                "Choose another key."
+            )
+        return self
 
     def definition(self) -> KeyDefinition:
         entry = self.entry

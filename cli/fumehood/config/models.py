@@ -4,10 +4,10 @@ import json
 import re
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import JsonValue, field_validator
 
+from fumehood.config.mcp_servers import ServerEntry, ServerName, for_the_gateway, is_web_address
 from fumehood.config.prices import litellm_has_price, parse_price
 from fumehood.config.yaml_file import load_yaml
 from fumehood.settings import Settings
@@ -18,7 +18,7 @@ from fumehood_core.shapes import Closed
 MODELS_FILE = "gateway/config.yaml"
 _REFERENCE = "os.environ/"
 _MOCK_BASE = _REFERENCE + wiring.MOCK_URL  # only the runtime knows this, so the gateway fills it in
-_OPTIONAL = {"EXTERNAL_API_KEY", "EXTERNAL_INPUT_PRICE", "EXTERNAL_OUTPUT_PRICE"}
+_OPTIONAL = {"EXTERNAL_API_KEY", "EXTERNAL_EMBED_API_KEY", "EXTERNAL_INPUT_PRICE", "EXTERNAL_OUTPUT_PRICE"}
 _LANGFUSE = ("LANGFUSE_BASE_URL", "LANGFUSE_PUBLIC_KEY", "LANGFUSE_SECRET_KEY")
 # Parameters that say how to get an answer, and not which answer.
 _NOT_IDENTITY = re.compile(r"key|secret|password|credential|header|_token$|timeout|^[rt]pm$|max_parallel")
@@ -55,6 +55,7 @@ class ModelsFile(Closed):
     model_list: list[ModelEntry]
     router_settings: RouterSettings = RouterSettings()
     environment_variables: dict[str, str] = {}
+    mcp_servers: dict[ServerName, ServerEntry] = {}
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,11 @@ class Models:
             for entry in self.file.model_list
         )
 
+    @property
+    def mcp_servers(self) -> list[str]:
+        """Those that are not set up too."""
+        return list(self.file.mcp_servers)
+
     def gateway_environment(self) -> dict[str, str]:
         """Provider keys travel inside GATEWAY_CONFIG, so the names here are the same for every lab."""
         ready, left_out = self._ready()
@@ -104,6 +110,7 @@ class Models:
             "left_out": left_out,
             "fallbacks": self.file.router_settings.fallbacks,
             "environment_variables": variables,
+            "mcp_servers": {name: self._server(name) for name in self.mcp_servers},
         }
         langfuse = {name: value for name in _LANGFUSE if (value := self.settings.get(name))}
         if base_url := langfuse.get("LANGFUSE_BASE_URL"):
@@ -146,6 +153,20 @@ class Models:
         _gather_prices(entry, params, info)
         return {"model_name": entry.model_name, "litellm_params": params, "model_info": info}
 
+    def _server(self, name: str) -> dict[str, Any] | str:
+        """How to reach it, or why it is left out."""
+        entry = self.file.mcp_servers[name]
+        unset: list[str] = []
+        filled = entry.model_copy(update=self._fill(entry.model_dump(), unset))
+        try:
+            if unset:
+                fix = ", or run `fumehood fetch`" if "FETCH_URL" in unset else ""
+                raise SetupError(f"Set {' and '.join(unset)} in .env{fix}.")
+            server = for_the_gateway(filled)
+        except SetupError as error:
+            return f"The server {name!r} is not set up. {error}"
+        return server | {"url": self._from_the_gateway(server["url"])}
+
     def _fill(self, value: Any, unset: list[str]) -> Any:
         """Replaces references to variables, and notes those that are needed and not set."""
         if isinstance(value, dict):
@@ -170,12 +191,7 @@ class Models:
 def parse_base_url(typed: str) -> str:
     """People paste the whole chat address as often as its base."""
     url = typed.strip().rstrip("/").removesuffix("/chat/completions")
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
+    if not is_web_address(url):
         raise SetupError(f"{typed!r} is not a base URL. Write one such as http://localhost:11434/v1.")
     return url
 

@@ -1,0 +1,32 @@
+"""Serves outside tools to the gateway, and to no caller without their token."""
+
+import logging
+import os
+import socket
+import sys
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.transport_security import TransportSecuritySettings
+
+from fumehood_core import wiring
+from fumehood_core.serving import behind, listening_sockets, serve
+
+
+def required(name: str) -> str:
+    """A variable of the environment, without which the server does not start."""
+    return os.environ.get(name, "").strip() or sys.exit(f"Set {name}.")
+
+
+def serve_tools(server: MCPServer, token: str, port: int) -> None:
+    """At /mcp on this port of the loopback, unless FUMEHOOD_LISTEN names another place."""
+    logging.getLogger().setLevel(logging.WARNING)  # below that, the SDK logs what callers sent
+    app = server.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        # A rebinding page has no token, and the Host differs by runtime.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+    sockets = (
+        listening_sockets() if wiring.LISTEN in os.environ else [socket.create_server(("127.0.0.1", port))]
+    )
+    serve(behind(token, app), sockets)
