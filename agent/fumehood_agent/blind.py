@@ -6,9 +6,9 @@ from typing import Any
 from fumehood_agent.desk import Desk
 from fumehood_agent.replies import Completion
 from fumehood_core.errors import ItemError
-from fumehood_core.kinds import MEASURING_TOOLS
-from fumehood_core.measurements import for_model
+from fumehood_core.kinds import Kind
 from fumehood_core.pipeline import Blind, fill_summary
+from fumehood_core.plugins.catalogue import for_model, lineage, measuring_tools
 from fumehood_core.records import Answer, Turn
 
 # No model ever names a file: the tool acts on the item at hand.
@@ -21,7 +21,7 @@ class Conversation:
     def __init__(self, specialist: Blind, desk: Desk) -> None:
         self.opening = [
             {"role": "system", "content": specialist.prompt},
-            {"role": "user", "content": f"The item's kind is {desk.kind}."},
+            {"role": "user", "content": f"The item's kind is {_kind_known_to(specialist, desk.kind)}."},
         ]
         self.result: dict[str, Any] = {}
         self.steps = 0
@@ -46,7 +46,7 @@ class Conversation:
     async def use(self, tool: str) -> str:
         """What the model may see of the measurement."""
         desk = self._desk
-        if MEASURING_TOOLS[tool] not in (desk.kind, "binary"):
+        if measuring_tools()[tool].kind not in (*lineage(desk.kind), "binary"):
             raise ItemError("wrong_tool", f"The model called {tool} on an item of kind {desk.kind}.")
         measured = await desk.parsing.measure(desk.assignment.key, tool)
         self.result |= measured.result
@@ -70,7 +70,15 @@ async def answer_from_template(specialist: Blind, template: str, desk: Desk) -> 
 
 
 def describe(tool: str) -> str:
-    return f"Measure the item, if its kind is {MEASURING_TOOLS[tool]}."
+    declared = measuring_tools()[tool]
+    return declared.description or f"Measure the item, if its kind is {declared.kind}."
+
+
+def _kind_known_to(specialist: Blind, kind: Kind) -> Kind:
+    """One with no tool for a plugin's kind is asked just what it was asked before the plugin came."""
+    return (
+        kind if any(measuring_tools()[tool].kind == kind for tool in specialist.tools) else lineage(kind)[-1]
+    )
 
 
 def _offer(specialist: Blind) -> list[dict[str, Any]]:

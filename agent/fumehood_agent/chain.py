@@ -8,6 +8,9 @@ from fumehood_core.fields import FieldSpec
 from fumehood_core.kinds import Kind
 from fumehood_core.pipeline import Reader
 from fumehood_core.plan import Assignment, Plan
+from fumehood_core.plugins.catalogue import readers_of
+from fumehood_core.plugins.entries import SANDBOX_TOOLS, registered
+from fumehood_core.plugins.versions import with_plugins
 from fumehood_core.records import Answer, Correction
 from fumehood_core.rows import result_fields
 
@@ -21,6 +24,7 @@ class Step:
 
 @dataclass(slots=True)
 class Chain:
+    kind: Kind
     steps: tuple[Step, ...]
     next: Assignment | None
     """The specialist whose answer is still missing."""
@@ -75,35 +79,53 @@ class Chain:
 
 class Routes:
     def __init__(self, plan: Plan) -> None:
-        self._assignments = plan.assignments
-        self._first = {kind: each for each in plan.assignments.values() for kind in each.specialist.kinds}
+        self._first = {
+            kind: each.name for each in plan.assignments.values() for kind in each.specialist.kinds
+        }
+        self._assignments = {
+            (name, kind): _for_kind(each, kind)
+            for name, each in plan.assignments.items()
+            for kind in self._first
+        }
+        self.recipes = sorted({each.recipe for each in self._assignments.values()})
 
     def start(self, kind: Kind, known: Mapping[str, Answer], correction: Correction | None) -> Chain:
         """Follows the route for as long as `known`, by recipe, has the answers."""
-        return self._follow((), self._first.get(kind), known, correction)
+        return self._follow(kind, (), self._first.get(kind), known, correction)
 
     def extend(self, chain: Chain, step: Step) -> Chain:
-        following = self._after(step, chain.correction)
-        return self._follow((*chain.steps, step), following, chain.known, chain.correction)
+        following = _after(step, chain.correction)
+        return self._follow(chain.kind, (*chain.steps, step), following, chain.known, chain.correction)
 
     def _follow(
         self,
+        kind: Kind,
         steps: tuple[Step, ...],
-        assignment: Assignment | None,
+        name: str | None,
         known: Mapping[str, Answer],
         correction: Correction | None,
     ) -> Chain:
-        while assignment and (answer := known.get(assignment.recipe)):
-            steps = (*steps, Step(assignment, answer, remembered=True))
-            assignment = self._after(steps[-1], correction)
-        return Chain(steps, assignment, known, correction)
+        while name and (answer := known.get(self._assignments[name, kind].recipe)):
+            steps = (*steps, Step(self._assignments[name, kind], answer, remembered=True))
+            name = _after(steps[-1], correction)
+        return Chain(kind, steps, self._assignments[name, kind] if name else None, known, correction)
 
-    def _after(self, step: Step, correction: Correction | None) -> Assignment | None:
-        specialist = step.assignment.specialist
-        if step.answer.status == "error":
-            return None
-        name = specialist.then
-        if isinstance(specialist, Reader) and specialist.route:
-            values: dict[str, Any] = (step.answer.result or {}) | (correction.values if correction else {})
-            name = specialist.route.to.get(str(values.get(specialist.route.field)), name)
-        return self._assignments[name] if name else None
+
+def _after(step: Step, correction: Correction | None) -> str | None:
+    specialist = step.assignment.specialist
+    if step.answer.status == "error":
+        return None
+    if isinstance(specialist, Reader) and specialist.route:
+        values: dict[str, Any] = (step.answer.result or {}) | (correction.values if correction else {})
+        return specialist.route.to.get(str(values.get(specialist.route.field)), specialist.then)
+    return specialist.then
+
+
+def _for_kind(assignment: Assignment, kind: Kind) -> Assignment:
+    """Its recipe gains the versions of the plugins that it would use on such an item."""
+    specialist = assignment.specialist
+    if isinstance(specialist, Reader):
+        used = readers_of(kind)
+    else:
+        used = [registered(SANDBOX_TOOLS)[tool] for tool in specialist.tools]
+    return assignment.model_copy(update={"recipe": with_plugins(assignment.recipe, used)})

@@ -51,8 +51,8 @@ class Errands:
         spans: list[Span] = []
         _spans.set(spans)
         fingerprints = [Fingerprint(*errand.fingerprint) for errand in batch.errands]
-        recipes = [assignment.recipe for assignment in self._services.plan.assignments.values()]
-        known = await self._services.memory.recall([each.sha256 for each in fingerprints], recipes)
+        hashes = [each.sha256 for each in fingerprints]
+        known = await self._services.memory.recall(hashes, self._routes.recipes)
         answers: list[dict[str, Consulted]] = [{} for _ in fingerprints]
         async with asyncio.TaskGroup() as tasks:
             for errand, found, into in zip(batch.errands, fingerprints, answers, strict=True):

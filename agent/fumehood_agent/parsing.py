@@ -8,6 +8,8 @@ from fumehood_agent.services import Services
 from fumehood_core.errors import ItemError
 from fumehood_core.kinds import EXTRACT_TOOL, RENDER_TOOL
 from fumehood_core.parsed import Extracted, Measured, Picture
+from fumehood_core.plugins.catalogue import readers_of
+from fumehood_core.plugins.versions import with_plugins
 from fumehood_kb.memory import PartKey
 
 _FAILED = b"!"
@@ -68,4 +70,5 @@ class Parsing:
             await self._services.memory.remember_part(self._key("thumbnail"), thumbnail)
 
     def _key(self, name: str) -> PartKey:
-        return PartKey(self.item.sha256, self._services.plan.parser_recipe, name)
+        recipe = with_plugins(self._services.plan.parser_recipe, readers_of(self.item.kind))
+        return PartKey(self.item.sha256, recipe, name)

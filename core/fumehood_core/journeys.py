@@ -4,6 +4,7 @@ from typing import Any
 
 from fumehood_core.corrections import corrected, doubted, uncorrected
 from fumehood_core.fields import FieldSpec
+from fumehood_core.plugins.versions import without_plugins
 from fumehood_core.records import Correction, Doubt, Record, RunSummary
 from fumehood_core.rows import result_fields
 
@@ -16,7 +17,7 @@ class Journeys:
     def taken(self, record: Record) -> list[str]:
         """The specialists that made this record. Empty if the last run's pipeline did not."""
         last = self._specialists.get(record.specialist or "")
-        if not (last and last.recipe == record.recipe and record.kind in self._first):
+        if not (last and last.recipe == without_plugins(record.recipe or "") and record.kind in self._first):
             return []
         values = (record.result or {}) | (record.correction.values if record.correction else {})
         ways, seen = [[self._first[record.kind]]], set()

@@ -1,10 +1,16 @@
 """The kinds of item, and the sandbox tools that handle them."""
 
-from typing import Literal, get_args
+from typing import Annotated
 
-Kind = Literal["text", "image", "pdf", "document", "table", "email", "archive", "binary"]
+from pydantic import Field
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
+from fumehood_core.plugins.entries import NAME
+
+KINDS = ("text", "image", "pdf", "document", "table", "email", "archive", "binary")
+"""Our own. `plugins.catalogue` has all that are installed."""
+Kind = Annotated[str, Field(pattern=f"^{NAME}$", examples=list(KINDS))]
+"""Open, so that a record outlives the plugin that gave it its kind."""
+
 KINDS_WITH_TEXT: tuple[Kind, ...] = ("text", "image", "pdf", "document", "table", "email")
 KINDS_WITH_MEMBERS: tuple[Kind, ...] = ("email", "archive")
 

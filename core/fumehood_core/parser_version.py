@@ -7,6 +7,9 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
+from fumehood_core.plugins.entries import ASSISTANT_TOOLS, plugin_entries
+from fumehood_core.plugins.versions import with_plugins
+
 REVISION = 3
 """Raise this with any change to fumehood_mcp that gives some file another result."""
 
@@ -46,4 +49,5 @@ def ocr_installed() -> bool:
 
 def parsers_installed() -> str:
     """Two sandboxes give the same results if this is the same for both."""
-    return f"{parser_version()} {ocr_installed()}"
+    parsers = (entry for entry in plugin_entries() if entry.group != ASSISTANT_TOOLS)
+    return f"{with_plugins(parser_version(), parsers)} {ocr_installed()}"

@@ -13,8 +13,8 @@ from pydantic import Field, ValidationError
 from fumehood_core.errors import ItemError
 from fumehood_core.kinds import EXTRACT_TOOL, RENDER_TOOL, UNPACK_TOOL, Kind
 from fumehood_core.limits import Limits
-from fumehood_core.measurements import MEASUREMENTS
 from fumehood_core.parsed import Extracted, Measured, Member, Picture
+from fumehood_core.plugins.catalogue import measuring_tools
 from fumehood_core.shapes import Closed
 
 MIB = 1 << 20
@@ -90,15 +90,15 @@ _FIELDS = {EXTRACT_TOOL: "extracted", RENDER_TOOL: "pictures", UNPACK_TOOL: "mem
 
 def most_reply_bytes(tool: str, limits: Limits) -> int:
     """Twice the text, for JSON's escapes."""
-    return MIB if tool in MEASUREMENTS else (2 * limits.text_mib + 1) * MIB
+    return MIB if tool in measuring_tools() else (2 * limits.text_mib + 1) * MIB
 
 
 def accept(tool: str, untrusted_reply: bytes | bytearray | str) -> Reply:
     """Gives a failure, or the one sort of result that `tool` has."""
     try:
         reply = Reply.model_validate_json(untrusted_reply)
-        if reply.measured and tool in MEASUREMENTS:
-            MEASUREMENTS[tool].model_validate(reply.measured.result, strict=True)
+        if reply.measured and tool in measuring_tools():
+            measuring_tools()[tool].result.model_validate(reply.measured.result, strict=True)
         if len(fields := reply.model_fields_set) == 1:
             (field,) = fields
             if field in ("failure", _FIELDS.get(tool, "measured")) and getattr(reply, field) is not None:

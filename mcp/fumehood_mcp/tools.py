@@ -7,9 +7,9 @@ from typing import Annotated
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
-from fumehood_core.kinds import EXTRACT_TOOL, MEASURING_TOOLS, RENDER_TOOL, UNPACK_TOOL
+from fumehood_core.kinds import EXTRACT_TOOL, RENDER_TOOL, UNPACK_TOOL
 from fumehood_core.limits import Limits
-from fumehood_core.measurements import fields_of
+from fumehood_core.plugins.catalogue import fields_of, measuring_tools
 from fumehood_core.sandbox_messages import AT_DOOR, BATCH_FILES, MIB, Order, failed
 from fumehood_mcp.children import Children, Outcome
 from fumehood_mcp.shortcuts import answer_without_a_parser
@@ -23,9 +23,6 @@ INLINE_BYTES = MIB // BATCH_FILES * 2
 DEFAULT_LIMITS = Limits()
 
 DESCRIPTIONS = {
-    **{
-        tool: f"Measure {kind} files: {', '.join(fields_of(tool))}." for tool, kind in MEASURING_TOOLS.items()
-    },
     EXTRACT_TOOL: "Extract the text that a person would see, by page, and report any hidden text.",
     RENDER_TOOL: "Re-encode a photo, or pages of a PDF, as JPEG.",
     UNPACK_TOOL: "Unpack one level of an archive, or the attachments of a mail.",
@@ -34,7 +31,11 @@ DESCRIPTIONS = {
 
 def build_server(store: Store, children: Children) -> MCPServer:
     server = MCPServer("fumehood-sandbox", log_level="WARNING", subscriptions=False)
-    for tool, description in DESCRIPTIONS.items():
+    measuring = {
+        name: f"Measure {tool.kind} files: {', '.join(fields_of(name))}."
+        for name, tool in measuring_tools().items()
+    }
+    for tool, description in (measuring | DESCRIPTIONS).items():
         server.add_tool(
             _handler(tool, store, children), tool, description=description, structured_output=False
         )

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fumehood_agent.classify import classify
-from fumehood_core.kinds import KINDS
+from fumehood_core.plugins.catalogue import kinds
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -196,7 +196,7 @@ def test_damage_never_raises_or_reads_outside_the_item(data, changes, kept):
         at = 8 + int(where * (len(data) - 12))
         damaged[at : at + len(patch)] = patch
     for candidate in (damaged, damaged[: int(kept * len(data))]):
-        assert classified(bytes(candidate), head_bytes=512)[0] in KINDS
+        assert classified(bytes(candidate), head_bytes=512)[0] in kinds()
 
 
 @pytest.mark.timeout(20)

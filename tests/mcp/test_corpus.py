@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from fumehood_core.kinds import KINDS_WITH_TEXT
 from fumehood_core.parser_version import ocr_installed
+from fumehood_core.plugins.catalogue import kinds_with_text
 from support.sandbox import failure
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus"
@@ -44,7 +44,7 @@ async def test_every_file_is_measured_and_read(files):
                 == measured.result["unpacked_bytes"]
                 > 0
             )
-        elif truth["kind"] in KINDS_WITH_TEXT and truth["kind"] != "image":
+        elif truth["kind"] in kinds_with_text() and truth["kind"] != "image":
             extracted = await files.extract(data)
             assert not missing(truth.get("must_contain", []), extracted.text), name
             assert {each.reason for each in extracted.hidden} <= {"off the page"}, name

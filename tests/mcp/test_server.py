@@ -10,8 +10,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from fumehood_core import wiring
 from fumehood_core.addresses import open_session, socket_path
-from fumehood_core.kinds import SANDBOX_TOOLS
 from fumehood_core.limits import Limits
+from fumehood_core.plugins.catalogue import sandbox_tools
 from fumehood_core.sandbox import Sandbox, client
 from fumehood_core.sandbox_messages import SIZES_HEADER
 from support.sandbox import TOKEN, content_of, failure
@@ -52,7 +52,7 @@ async def test_the_sdks_client_lists_and_calls_the_tools_and_a_handle_works_once
         httpx2.AsyncClient(transport=transport, headers={"authorization": f"Bearer {TOKEN}"}) as http,
         Client(streamable_http_client("http://localhost/mcp", http_client=http)) as mcp,
     ):
-        assert [tool.name for tool in (await mcp.list_tools()).tools] == list(SANDBOX_TOOLS)
+        assert [tool.name for tool in (await mcp.list_tools()).tools] == list(sandbox_tools())
         result = await mcp.call_tool("process_text", {"files": [{"handle": handle}] * 2})
     first, second = result.content[0].text.split("\n")
     assert '"characters":3' in first

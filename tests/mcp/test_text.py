@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from fumehood_core.measurements import for_model
+from fumehood_core.plugins.catalogue import for_model
 from support.sandbox import failure
 
 LETTER = "Rechnung für Herrn Müller\nBetrag: 12,50 €\n"

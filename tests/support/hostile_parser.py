@@ -48,9 +48,10 @@ def misbehave(source):
 
 
 if __name__ == "__main__" and sys.argv[1:] == ["parent"]:
-    from fumehood_mcp import parent, parsers
+    from fumehood_mcp import parent
+    from fumehood_mcp.parsers import tables
 
-    parsers.MEASURE["table"] = misbehave
+    tables.measure = misbehave
     parent.main()
 elif __name__ == "__main__":
     from fumehood_mcp import __main__, children, store

@@ -7,6 +7,7 @@ directory. It decompresses and decodes nothing, and the work on any file is boun
 from fumehood_agent.classify.mail import mail_type
 from fumehood_agent.classify.markup import markup_format
 from fumehood_agent.classify.ole import OLE_SIGNATURE, ole_format
+from fumehood_agent.classify.refining import refined
 from fumehood_agent.classify.signatures import is_netpbm, is_pdf_after_junk, is_tar, signed_format
 from fumehood_agent.classify.source import ReadAt, Source
 from fumehood_agent.classify.text import is_narrow_text, narrowed
@@ -16,6 +17,10 @@ from fumehood_core.kinds import Kind
 
 def classify(head: bytes, size: int, read_at: ReadAt) -> tuple[Kind, str]:
     """The kind and media type. `head` is the first MiB; `read_at(offset, count)` gives the rest."""
+    return refined(_built_in(head, size, read_at), head, size)
+
+
+def _built_in(head: bytes, size: int, read_at: ReadAt) -> tuple[Kind, str]:
     if is_tar(head):  # first, because a tar begins with a member's name, which may be any signature
         return "archive", "application/x-tar"
     if head.startswith(ZIP_SIGNATURES):

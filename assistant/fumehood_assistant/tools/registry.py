@@ -9,13 +9,13 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.tools.tool import Tool
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.errors import SetupError
+from fumehood_core.outside import is_outside
 from fumehood_core.plugins.entries import ASSISTANT_TOOLS, Entry, plugin_entries, registered
 
 
 async def find_tools(context: Context, choice: ModelChoice, names: Sequence[str]) -> list[Tool]:
-    """A name with a `-` is of an MCP server behind the gateway."""
-    tools = [_load(name) for name in dict.fromkeys(names) if "-" not in name]
-    if outside := [name for name in names if "-" in name]:
+    tools = [_load(name) for name in dict.fromkeys(names) if not is_outside(name)]
+    if outside := [name for name in names if is_outside(name)]:
         from fumehood_assistant.tools.outside import outside_tools
 
         tools += await outside_tools(context, choice, outside)

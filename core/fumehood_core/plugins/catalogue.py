@@ -42,13 +42,18 @@ def sandbox_tools() -> list[str]:
 
 @cache
 def kinds_with_text() -> list[Kind]:
-    return [name for name in kinds() if any(kinds()[each].read for each in lineage(name))]
+    return [name for name in kinds() if readers_of(name)]
 
 
 def lineage(kind: Kind) -> list[Kind]:
     """The kind, and then the one that it refines. Whatever takes the latter can take the former."""
     refined = kinds()[kind].refines
     return [kind, refined] if refined else [kind]
+
+
+def readers_of(kind: Kind) -> list[Entry]:
+    """Whose parsers may give this kind's text."""
+    return [registered(KINDS)[each] for each in lineage(kind) if kinds()[each].read]
 
 
 def fields_of(tool: str) -> list[str]:

@@ -26,8 +26,8 @@ def site_files(lock: str, lock_name: str) -> dict[str, bytes]:
         for package in _with_dependencies(metadata, plugin.package, locked):
             if not _is_portable(package) and not (_is_editable(package) and _is_a_plugin(package)):
                 raise SetupError(
-                    f"The plugin {plugin.package} needs {package.name}, which is compiled or editable, and so "
-                    f"cannot be copied into the image. Add it, with its hashes, to the lab's {lock_name} "
+                    f"The plugin {plugin.package} needs {package.name}, which is compiled or editable, and "
+                    f"so cannot be copied into the image. Add it, with its hashes, to the lab's {lock_name} "
                     "(see docs/plugins.md), or use RUNTIME=local."
                 )
             files |= _installed_files(package)
