@@ -1,4 +1,4 @@
-"""The names of outside tools: `SERVER-tool`, or `SERVER-*` for all of a server's. No other tool's has a `-`."""
+"""Outside tools are named `SERVER-tool`, or `SERVER-*` for all of a server. No other name has a `-`."""
 
 from collections.abc import Collection, Iterable
 

@@ -39,3 +39,19 @@ def server_config(app: Any, **options: Any) -> uvicorn.Config:
 
 def serve(app: Any, sockets: list[socket.socket]) -> None:
     uvicorn.Server(server_config(app, timeout_graceful_shutdown=1)).run(sockets=sockets)
+
+
+def behind(token: str, app: "ASGIApp") -> "ASGIApp":
+    """Lets in only the bearer of this token."""
+    from starlette.datastructures import Headers
+    from starlette.responses import PlainTextResponse
+
+    expected = f"Bearer {token}".encode()
+
+    async def guarded(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        allowed = scope["type"] == "lifespan" or hmac.compare_digest(
+            Headers(scope=scope).get("authorization", "").encode(), expected
+        )
+        await (app if allowed else PlainTextResponse("A bearer token is needed.", 401))(scope, receive, send)
+
+    return guarded
