@@ -12,8 +12,8 @@ from fumehood.config.yaml_file import Location, place_of
 from fumehood.running.assignments import DEFAULT_KEY, Assigner
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
-from fumehood_core.kinds import SANDBOX_TOOLS
 from fumehood_core.pipeline import Pipeline
+from fumehood_core.plugins.catalogue import sandbox_tools
 
 
 def pipeline_schema() -> str:
@@ -66,7 +66,7 @@ def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
 
 def _check_keys(keys: Keys, models: Models, path: Path, faults: Faults) -> None:
     for name, key in keys.by_name.items():
-        for field, known in (("models", _model_names(models)), ("tools", SANDBOX_TOOLS)):
+        for field, known in (("models", _model_names(models)), ("tools", sandbox_tools())):
             for index, named in enumerate(getattr(key.entry, field) or ()):
                 if named not in known:
                     place = place_of(path, ("keys", name, field, index))
