@@ -6,17 +6,11 @@ from collections.abc import Iterable
 
 import chardet
 
+from fumehood_core.charsets import guess_encoding
 from fumehood_core.parsed import Measured, Page
 from fumehood_mcp.parsers.source import Source
-from fumehood_mcp.plain_text import Decoded, encodes_with_controls, measure_text, plain_utf8
+from fumehood_mcp.plain_text import Decoded, measure_text, plain_utf8
 
-# With these to choose from, chardet reads the € of a short Windows invoice as a Hebrew letter.
-RARE = (
-    *(f"cp{page}" for page in (437, 737, 775, 852, 855, 856, 857, 858, 860, 861, 862, 863, 864, 865, 869)),
-    *(f"iso8859-{part}" for part in (3, 4, 10, 14, 16)),
-    *(f"mac-{script}" for script in ("cyrillic", "greek", "iceland", "latin2", "turkish")),
-    *("cp720", "cp1006", "cp1125", "hp-roman8", "koi8-t", "kz1048", "ptcp154"),
-)
 LONGEST_SUPERSCRIPT = 3
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -24,11 +18,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 def decode(data: bytes) -> Decoded:
     if plain := plain_utf8(data):
         return plain
-    # chardet takes a coloured log, or DOS's end-of-file mark, for binary data.
-    whole = data if encodes_with_controls(data) else data.translate(None, b"\a\b\v\x1a\x1b")
-    encoding = chardet.detect(
-        whole, max_bytes=len(whole), prefer_superset=True, compat_names=False, exclude_encodings=RARE
-    )["encoding"]
+    encoding = guess_encoding(data, chardet.detect)
     text = data.decode(encoding, "replace") if encoding else data.decode()
     return Decoded(text.removeprefix("\ufeff"), codecs.lookup(encoding or "utf-8").name.removesuffix("-sig"))
 
