@@ -11,7 +11,7 @@ from fumehood.lab import Lab
 from fumehood_core.errors import SetupError
 from fumehood_core.terminal import inert
 
-NAMES = ("agent", "gateway", "sandbox", "mock", "kb", "relay", "supervisor")
+NAMES = ("agent", "assistant", "workbench", "gateway", "sandbox", "mock", "kb", "relay", "supervisor")
 
 
 def print_logs(lab: Lab, names: Sequence[str], *, lines: int, follow: bool) -> None:
