@@ -3,9 +3,9 @@ import re
 import pytest
 
 from fumehood.reviewing.edits import edited
-from fumehood.reviewing.typed import Mistyped
 from fumehood_core.corrections import fits
 from fumehood_core.fields import FieldSpec
+from fumehood_core.typed import Mistyped
 
 ROOT = FieldSpec(
     fields={

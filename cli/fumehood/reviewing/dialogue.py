@@ -11,8 +11,8 @@ from fumehood.reviewing.case import Case, Unreviewable
 from fumehood.reviewing.display import plain, show_case, spelt
 from fumehood.reviewing.edits import blank, edited, leaves
 from fumehood.reviewing.session import Session
-from fumehood.reviewing.typed import Mistyped
 from fumehood_core.terminal import inert
+from fumehood_core.typed import Mistyped
 
 Move = Literal["next", "back", "quit"]
 

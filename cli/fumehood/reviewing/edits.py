@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fumehood.reviewing.typed import Mistyped, read_currency, read_value
 from fumehood_core.fields import FieldSpec
+from fumehood_core.typed import Mistyped, read_currency, read_value
 
 
 def leaves(spec: FieldSpec, value: Any, path: str = "") -> Iterator[tuple[str, FieldSpec, Any]]:

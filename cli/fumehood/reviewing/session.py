@@ -12,13 +12,13 @@ from fumehood.last_run import last_run
 from fumehood.reviewing.case import Case, checked_file, declared_values
 from fumehood.reviewing.publishing import publish
 from fumehood.reviewing.store import Store
-from fumehood.reviewing.typed import Mistyped
 from fumehood.running.request import Folders
 from fumehood_core.errors import SetupError
 from fumehood_core.journeys import Journeys
 from fumehood_core.kinds import KINDS_WITH_MEMBERS
 from fumehood_core.output import OutputFolder, text_path
 from fumehood_core.records import Correction, Record, Status
+from fumehood_core.typed import Mistyped
 
 _UNNOTICED_SECONDS = 0.5
 _LONGEST_TEXT_BYTES = 64 << 20
