@@ -97,6 +97,21 @@ services:
     command: [python, -m, fumehood_assistant.api.entrance]
     networks: [edge, assistant-entrance]
 
+  # ---- Web fetch, for as long as `fumehood fetch` runs: see docs/outside-tools.md ----
+
+  fetch:
+    <<: *zone
+    profiles: [fetch]
+    command: [python, -m, fumehood_fetch]
+    dns: []
+    environment:
+      FUMEHOOD_LISTEN: 0.0.0.0:8000
+      FUMEHOOD_IN_CONTAINER: "1"
+      FETCH_TOKEN:
+      FETCH_ALLOW:
+      FETCH_ALLOW_PRIVATE:
+    networks: [fetch-edge, gateway-fetch]
+
   # ---- Workers, for `fumehood run --distributed`: see docs/scaling.md ----
 
   # Each starts its own agent and sandbox, in the kernel's boxes. Neither can see these variables.
@@ -141,7 +156,15 @@ services:
     tmpfs: [/tmp]
     ports: ["127.0.0.1:${FUMEHOOD_GATEWAY_PORT-4000}:4000"]
     extra_hosts: ["host.docker.internal:${FUMEHOOD_HOST_ADDRESS:-host-gateway}"]
-    networks: [edge, agent-gateway, assistant-gateway, gateway-sandbox, gateway-mock, gateway-kb, gateway-langfuse]
+    networks:
+      - edge
+      - agent-gateway
+      - assistant-gateway
+      - gateway-sandbox
+      - gateway-mock
+      - gateway-kb
+      - gateway-fetch
+      - gateway-langfuse
     healthcheck:
       <<: *health
       test: [CMD, curl, -fsS, "http://127.0.0.1:4000/health/liveliness"]
@@ -309,6 +332,7 @@ services:
 # Each closed network joins the two zones that it is named for.
 networks:
   edge: {}
+  fetch-edge: {}
   langfuse-edge: {}
   agent-gateway: &closed
     internal: true
@@ -322,6 +346,7 @@ networks:
   gateway-sandbox: *closed
   gateway-mock: *closed
   gateway-kb: *closed
+  gateway-fetch: *closed
   gateway-langfuse: *closed
   langfuse: *closed
 

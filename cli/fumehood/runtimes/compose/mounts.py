@@ -19,6 +19,7 @@ ZONE_USER = 10001
 
 SCRATCH = "compose/scratch"
 _NAMES = ("input", "output", "index", "work")
+"""The mounts that compose.yaml declares. Any other is an option of the one job that has it."""
 
 
 def path_inside(mount: Mount) -> str:
@@ -31,7 +32,7 @@ def mounted(zone: Zone, lab: Lab, mounts: Sequence[Mount]) -> Iterator[tuple[dic
     box = box_of(zone, lab, mounts)
     box.refuse_overlaps()
     hidden = [path.resolve() for path in box.hidden if path.exists()]
-    covers = [f"--volume={inside}" for mount in mounts for inside in _to_cover(mount, hidden)]
+    options = [f"--volume={inside}" for mount in mounts for inside in _to_cover(mount, hidden)]
     is_root = os.getuid() == 0
     variables = {"FUMEHOOD_USER": f"{ZONE_USER}:{ZONE_USER}" if is_root else f"{os.getuid()}:{os.getgid()}"}
     with ExitStack() as stack:
@@ -44,12 +45,19 @@ def mounted(zone: Zone, lab: Lab, mounts: Sequence[Mount]) -> Iterator[tuple[dic
             variables[f"FUMEHOOD_{mount.name.upper()}_READ_ONLY"] = str(not mount.writable).lower()
             if is_root and mount.name == "index":
                 stack.enter_context(_shared(path, lab.state_folder("compose", "index-in-use")))
-            elif is_root and mount.writable:
+            elif is_root and (mount.writable or path.is_relative_to(lab.state.resolve())):
                 stack.callback(_change_owner, path, ZONE_USER, 0)
                 _change_owner(path, 0, ZONE_USER)
             elif is_root and not _readable_by_all(path):
                 paths[mount.name] = _lend_copy(path, scratch / mount.name / "copy")
-        yield variables | {f"FUMEHOOD_{name.upper()}": str(path) for name, path in paths.items()}, covers
+        options += [_volume(mount, paths[mount.name]) for mount in mounts if mount.name not in _NAMES]
+        yield variables | {f"FUMEHOOD_{name.upper()}": str(paths[name]) for name in _NAMES}, options
+
+
+def _volume(mount: Mount, path: Path) -> str:
+    if ":" in str(path):
+        raise SetupError(f"Docker cannot mount {path} for this job, as it has a colon. Move the lab.")
+    return f"--volume={path}:{path_inside(mount)}:{'rw' if mount.writable else 'ro'}"
 
 
 @contextmanager

@@ -15,6 +15,9 @@ from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.terminal import inert
 
+JOBS = ("agent", "assistant")
+"""A job's container is gone when it ends, so the host keeps its log."""
+
 
 @dataclass(frozen=True)
 class ComposeRuntime:
@@ -62,17 +65,17 @@ class ComposeRuntime:
         return [ServiceState(name, state, ", ".join(filter(None, rest))) for name, state, *rest in rows]
 
     def logs(self, names: Sequence[str], *, lines: int, follow: bool) -> None:
-        """A job's container is gone when it ends, so the host keeps the agent's log."""
         require_engine()
         project = self._project
         running = project.containers()
-        for unknown in set(names) - running.keys() - {"agent"}:
+        for unknown in set(names).difference(running, JOBS):
             raise SetupError(
-                f"No service {unknown!r} is running. Choose from: {', '.join(['agent', *running])}."
+                f"No service {unknown!r} is running. Choose from: {', '.join([*JOBS, *running])}."
             )
-        if "agent" in names or not names:
-            print_logs(self.settings.lab, ["agent"], lines=lines, follow=follow and len(names) == 1)
-        if services := [name for name in names or running if name != "agent"]:
+        services = [name for name in names or running if name not in JOBS]
+        if jobs := [name for name in names or JOBS if name in JOBS]:
+            print_logs(self.settings.lab, jobs, lines=lines, follow=follow and not services)
+        if services:
             options = ["--no-color", f"--tail={lines}", *(["--follow"] if follow else [])]
             command = ["docker", *project.command("logs", *options, *services)]
             with subprocess.Popen(

@@ -165,10 +165,10 @@ class ComposeServices:
     ) -> Iterator[subprocess.Popen[bytes]]:
         self.project.require_service(zone)
         environment = docker_environment() | self._with_image({})
-        with mounted(zone, self._settings.lab, mounts) as (places, covers):
+        with mounted(zone, self._settings.lab, mounts) as (places, volumes):
             environment |= places | self._environment_of(zone)
             name = name or self.new_name()
-            run = self.project.command("run", "--rm", "--no-deps", f"--name={name}", *options, *covers)
+            run = self.project.command("run", "--rm", "--no-deps", f"--name={name}", *options, *volumes)
             process = subprocess.Popen(["docker", *run, zone, *argv], env=environment, **streams)
             try:
                 yield process
