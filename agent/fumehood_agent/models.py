@@ -13,12 +13,13 @@ from typing import Any
 import aiohttp
 
 from fumehood_agent.pacing import Pace
-from fumehood_agent.replies import Completion, Refusal, completion_of, refusal_of, usage_of
+from fumehood_agent.replies import Completion, completion_of
 from fumehood_core import wiring
 from fumehood_core.addresses import open_session
 from fumehood_core.errors import ItemError, PromptTooLong, SetupError
 from fumehood_core.plan import Assignment, Plan
 from fumehood_core.records import Usage
+from fumehood_core.replies import LAB_DOWN, WRONG_SETUP, Refusal, refusal_of, usage_of
 
 Charge = Callable[[Usage], None]
 
@@ -31,8 +32,6 @@ RATE_LIMIT_PATIENCE_SECONDS = 180
 RATE_LIMIT_ATTEMPTS = 20
 RATE_LIMIT_LEAST_SECONDS = 30
 
-_WRONG_SETUP = ("invalid_key", "model_not_allowed", "provider_auth", "model_not_found", "insufficient_quota")
-_LAB_DOWN = ("gateway_unavailable", "ledger_unavailable")
 _OUT_OF_MONEY = ("budget_exceeded", "run_budget_exceeded")
 
 
@@ -99,13 +98,13 @@ class Models:
             if isinstance(outcome, Completion):
                 return outcome
             setbacks[outcome.type] += 1
-            if outcome.type in _LAB_DOWN:
+            if outcome.type in LAB_DOWN:
                 await self._wait_for_lab(outcome, setbacks[outcome.type])
             elif outcome.type == "model_timeout":
                 # Where it only stood in a slow server's queue, that queue is now shorter.
                 if setbacks[outcome.type] > 1 or not pace.is_near(self._seconds):
                     raise ItemError(outcome.type, outcome.message)
-            elif outcome.status == 429 and outcome.type not in _WRONG_SETUP:
+            elif outcome.status == 429 and outcome.type not in WRONG_SETUP:
                 refused_since = refused_since or time.monotonic()
                 if pace.refused_for > RATE_LIMIT_PATIENCE_SECONDS:
                     raise SetupError(
@@ -160,7 +159,7 @@ class Models:
         if cost_usd:
             charge(usage_of(None, cost_usd))
         refusal = refusal_of(response.status, response.headers, data)
-        if refusal.type not in _LAB_DOWN:
+        if refusal.type not in LAB_DOWN:
             self._lab_down_since = None
         if refusal.status == 429:
             pace.pushed_back(sent_at, max(refusal.retry_after or min(1 + pace.refused_for / 2, 20), 0.05))
@@ -179,7 +178,7 @@ def _went_badly(call: "asyncio.Task[Completion]", request: dict[str, Any]) -> bo
 
 
 def _failure(assignment: Assignment, refusal: Refusal) -> Exception:
-    if refusal.type in _WRONG_SETUP:
+    if refusal.type in WRONG_SETUP:
         return SetupError(f"The model {assignment.model} cannot be used: {refusal.message}")
     if refusal.type in _OUT_OF_MONEY:
         return ItemError(refusal.type, refusal.message)

@@ -8,10 +8,10 @@ from fumehood_agent.chain import Chain, Routes, Step
 from fumehood_agent.desk import Desk
 from fumehood_agent.failures import caught
 from fumehood_agent.items import problem_of
-from fumehood_agent.lean_imports import lean_imports
 from fumehood_agent.parsing import Parsing
 from fumehood_agent.services import Services
 from fumehood_core.errors import ItemError
+from fumehood_core.lean_imports import lean_imports
 from fumehood_core.pipeline import Reader
 from fumehood_core.plan import Assignment
 from fumehood_core.records import Answer

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from fumehood_assistant.errors import Refusal
 from fumehood_assistant.zone import Zone
 from fumehood_core.assistant.callers import Caller
 from fumehood_core.assistant.policies import Policy
+from fumehood_core.errors import SetupError
 
 
 @dataclass(frozen=True)
@@ -16,4 +18,7 @@ class Context:
 
     @cached_property
     def policy(self) -> Policy:
-        return self.zone.plan.policies.of(self.caller)
+        try:
+            return self.zone.plan.policies.of(self.caller)
+        except SetupError as error:
+            raise Refusal(403, "no_policy", str(error)) from error

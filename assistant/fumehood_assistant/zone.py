@@ -59,7 +59,9 @@ async def _open_pool(zone: Zone) -> "AsyncConnectionPool[AsyncConnection[Any]]":
         zone.database_url,
         min_size=1,
         max_size=CONNECTIONS,
-        kwargs={"autocommit": True},
+        kwargs={"autocommit": True, "options": "-c search_path=chat"},  # LangGraph's saver names no schema
+        timeout=10,
+        reconnect_timeout=2,  # else the pauses between attempts grow to minutes
         check=AsyncConnectionPool.check_connection,
         open=False,
     )

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from fumehood_core.fields import Check, Fields, Misfit
-from fumehood_core.kinds import KINDS_WITH_TEXT, MEASURING_TOOLS, Kind
+from fumehood_core.kinds import Kind
 from fumehood_core.limits import Limits
-from fumehood_core.measurements import fields_of
+from fumehood_core.personal_data import PersonalData
+from fumehood_core.plugins.catalogue import fields_of, kinds, kinds_with_text, measuring_tools
 from fumehood_core.shapes import Closed
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -28,6 +29,14 @@ class BaseSpecialist(Closed):
     def successors(self) -> dict[tuple[str, ...], str]:
         """The specialists that it may hand an item to, by the keys that name them."""
         return {("then",): self.then} if self.then else {}
+
+    @model_validator(mode="after")
+    def _knows_its_kinds(self) -> Self:
+        for number, kind in enumerate(self.kinds):
+            if kind not in kinds():
+                fix = f"Install its plugin, or use one of: {', '.join(kinds())}."
+                raise Misfit(f"There is no kind {kind!r}. {fix}", "kinds", number)
+        return self
 
     def _check_summary(self, known: Collection[str]) -> None:
         for name in _PLACEHOLDER.findall(self.summary or ""):
@@ -52,8 +61,8 @@ class Blind(BaseSpecialist):
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         for number, tool in enumerate(self.tools):
-            if tool not in MEASURING_TOOLS:
-                known = ", ".join(MEASURING_TOOLS)
+            if tool not in measuring_tools():
+                known = ", ".join(measuring_tools())
                 raise Misfit(f"There is no tool {tool!r}. Use one of: {known}.", "tools", number)
         self._check_summary(dict.fromkeys(name for tool in self.tools for name in fields_of(tool)))
         return self
@@ -72,6 +81,8 @@ class Reader(BaseSpecialist):
     checks: list[Check] = Field([], description="Rules that send an item to review when they fail.")
     many: bool = Field(False, description="One file may give several rows.")
     vision: bool = Field(False, description="Show photos and scanned pages to the model as pictures.")
+    redact: list[PersonalData] = Field([], description="What the model sees only as a placeholder.")
+    flag_injections: bool = Field(False, description="Send an item to review if it seems to address a model.")
     route: Route | None = None
     part_characters: int = Field(48_000, ge=500, description="A longer text is read in parts.")
     max_tokens: int = Field(4096, gt=0, description="The cap on output tokens in each call.")
@@ -90,7 +101,7 @@ class Reader(BaseSpecialist):
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         for number, kind in enumerate(self.kinds):
-            if kind not in KINDS_WITH_TEXT:
+            if kind not in kinds_with_text():
                 hint = "Remove it: an archive's members become items of their own."
                 raise Misfit(f"The kind {kind} has no text to read. {hint}", "kinds", number)
         for number, check in enumerate(self.checks):
@@ -101,6 +112,8 @@ class Reader(BaseSpecialist):
         if "rows" in self.fields and self.fields["rows"].items:
             message = "A list named rows is how `many: true` answers. Use that, or another name."
             raise Misfit(message, "fields", "rows")
+        if self.redact and self.vision:
+            raise Misfit("A picture cannot be redacted. Remove `vision` or `redact`.", "vision")
         if self.route:
             self._check_route(self.route)
         self._check_summary(self.fields)

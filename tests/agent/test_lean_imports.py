@@ -3,7 +3,7 @@ import sys
 
 SCRIPT = """
 import sys
-from fumehood_agent.lean_imports import lean_imports
+from fumehood_core.lean_imports import lean_imports
 with lean_imports():
     import fumehood_agent.graph, fumehood_agent.tool_loop
 print(sorted({"numpy", "langgraph_sdk.client", "langsmith.types.run"} & set(sys.modules)))

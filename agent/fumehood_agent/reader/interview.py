@@ -8,7 +8,7 @@ from typing import Any
 
 from fumehood_agent.reader.briefing import ONE_OF_SEVERAL_PARTS, Briefing
 from fumehood_agent.reader.desk import Desk, Reply
-from fumehood_agent.reader.parts import Part, halve, shown_text
+from fumehood_agent.reader.parts import Document, Part, halve
 from fumehood_agent.reader.validation import BadAnswer, parse_answer
 from fumehood_core.errors import ItemError, PromptTooLong
 from fumehood_core.records import Turn
@@ -26,9 +26,9 @@ class Answered:
 
 
 class Interview:
-    def __init__(self, briefing: Briefing, text: str, desk: Desk) -> None:
+    def __init__(self, briefing: Briefing, document: Document, desk: Desk) -> None:
         self._briefing = briefing
-        self._text = text
+        self._document = document
         self._desk = desk
 
     async def answers(self, parts: list[Part]) -> list[Answered]:
@@ -59,7 +59,7 @@ class Interview:
         try:
             answered = await self._ask(part, alone)
         except PromptTooLong as error:
-            halves = halve(part, self._text)
+            halves = halve(part, self._document.text)
             if halves is None:
                 fix = "Lower this reader's max_tokens, shorten its prompt, or use a larger model."
                 raise ItemError(
@@ -92,10 +92,10 @@ class Interview:
     def _accept(self, reply: Reply) -> Any:
         if reply.cut_off:
             raise BadAnswer(_CUT_OFF)
-        return parse_answer(self._briefing.root, reply.text)
+        return self._document.restore(parse_answer(self._briefing.root, reply.text))
 
     async def _content(self, part: Part) -> Any:
-        text = shown_text(part, self._text)
+        text = self._document.shown(part)
         pictured = [piece.page for piece in part if piece.pictured]
         if not pictured:
             return text

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fumehood_core.parsed import PAGE_BREAK, Extracted
 from fumehood_core.pipeline import Reader
@@ -61,9 +61,23 @@ def halve(part: Part, text: str) -> list[Part] | None:
     return [[piece._replace(end=seam)], [piece._replace(start=seam)]]
 
 
-def shown_text(part: Part, text: str) -> str:
-    shown = PAGE_BREAK.join(text[piece.start : piece.end] for piece in part if not piece.pictured)
-    return _table_header(part[0], text) + shown
+class Document:
+    """The text as a model is shown it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def shown(self, part: Part) -> str:
+        header = _table_header(part[0], self.text)
+        shown = PAGE_BREAK.join(self.excerpt(piece.start, piece.end) for piece in part if not piece.pictured)
+        return f"{self.excerpt(*header)}\n{shown}" if header else shown
+
+    def excerpt(self, start: int, end: int) -> str:
+        return self.text[start:end]
+
+    def restore(self, values: Any) -> Any:
+        """A model's answer, in the text's own terms."""
+        return values
 
 
 def _pages(extracted: Extracted, vision: bool) -> Iterator[Piece]:
@@ -91,15 +105,16 @@ def _seam(text: str, earliest: int, latest: int) -> int:
     return latest
 
 
-def _table_header(piece: Piece, text: str) -> str:
+def _table_header(piece: Piece, text: str) -> tuple[int, int] | None:
     """A part that begins inside a table needs the names of its columns."""
     if piece.start == piece.page_start:
-        return ""
+        return None
     rows = text[piece.start : min(piece.end, piece.start + _HEADER_REACH)].splitlines()[:3]
     for line in text[piece.page_start : min(piece.start, piece.page_start + _HEADER_REACH)].splitlines()[:5]:
         for delimiter in "\t|;,":
             columns = line.count(delimiter)
             fits = columns and len(rows) > 1 and all(row.count(delimiter) >= columns for row in rows)
             if fits and not re.search(r"\d\d", line):
-                return f"{line}\n"
-    return ""
+                start = text.index(line, piece.page_start)
+                return start, start + len(line)
+    return None

@@ -12,7 +12,7 @@ from fumehood_agent.reader.findings import Tree, is_empty, leaves, plain
 from fumehood_agent.reader.grounding import Grounder
 from fumehood_agent.reader.interview import Answered, Interview
 from fumehood_agent.reader.merging import merge
-from fumehood_agent.reader.parts import split
+from fumehood_agent.reader.parts import Document, split
 from fumehood_agent.reader.rules import failed, missing
 from fumehood_core.errors import ItemError
 from fumehood_core.fields import FieldSpec
@@ -35,7 +35,12 @@ async def read(reader: Reader, extracted: Extracted, desk: Desk) -> Answer:
     parts = split(reader, extracted, text)
     if not parts:
         raise ItemError("no_text", _why_no_text(extracted), lasting=True)
-    answers = await Interview(briefing_for(reader), text, desk).answers(parts)
+    document = Document(text)
+    if reader.redact:
+        from fumehood_agent.reader.redacted import RedactedDocument
+
+        document = await asyncio.to_thread(RedactedDocument, text, reader.redact)
+    answers = await Interview(briefing_for(reader), document, desk).answers(parts)
     # A search that may take long must not hold up the other items.
     if len(text) > _QUICK_CHARACTERS or len(text) * len(str(answers[0].values)) > _QUICK_SEARCH:
         return await asyncio.to_thread(_judge, reader, extracted, text, answers)
@@ -101,6 +106,12 @@ def _why_no_text(extracted: Extracted) -> str:
 
 
 def _doubts(reader: Reader, extracted: Extracted, tree: Tree, result: dict[str, Any]) -> Iterator[Doubt]:
+    if reader.flag_injections:
+        from fumehood_core.injection_signs import injection_signs
+
+        if signs := injection_signs("\n".join([extracted.text, *(each.text for each in extracted.hidden)])):
+            message = f"The file seems to give orders to a model ({', '.join(signs)}). Check its values."
+            yield Doubt(field=None, code="likely_injection", message=message)
     unread = [str(page.number or 1) for page in extracted.pages if page.origin == "unread"]
     if unread and not reader.vision:
         pages = ", ".join(unread[:10]) + (", ..." if len(unread) > 10 else "")

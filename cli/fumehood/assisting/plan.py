@@ -38,6 +38,7 @@ def make_plan(settings: Settings, roster: Roster | None = None) -> AssistantPlan
         embedding=chooser.choose(settings.get("EMBEDDING_MODEL") or DEFAULT_EMBEDDING),
         index=str(settings.lab.state_folder("index")),
         policies=load_policies(settings),
+        redaction_secret=settings.secret("REDACTION_SECRET"),
         roster=roster,
         trace=trace_mode(settings),
         trace_prompts=settings.is_on("TRACE_PROMPTS"),

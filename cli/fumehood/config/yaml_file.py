@@ -18,6 +18,8 @@ from fumehood_core.text_files import read_text
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
+    from fumehood.settings import Settings
+
 Shape = TypeVar("Shape", bound=BaseModel)
 Location = Sequence[str | int]
 
@@ -29,10 +31,16 @@ SYNTAX_FIXES = {
 }
 
 
-def load_yaml(path: Path, shape: type[Shape]) -> Shape:
+def load_yaml(path: Path, shape: type[Shape], variables: "Settings | None" = None) -> Shape:
+    """With `variables`, a value may hold `${NAME}`."""
     text = read_text(path)
+    document = _parse(path, text)
+    if variables and "${" in text:
+        from fumehood.config.variables import expand
+
+        document = expand(document, variables, lambda location: place_of(path, location))
     try:
-        return shape.model_validate(_parse(path, text))
+        return shape.model_validate(document)
     except ValidationError as error:
         faults = [_explain(fault, path, text, shape) for fault in error.errors()]
         raise SetupError("\n".join(dict.fromkeys(faults)) + _look_alike(text)) from error

@@ -38,7 +38,7 @@ class Assigner:
     key: str | None = None
 
     def key_of(self, specialist: Blind | Reader | None = None) -> Key:
-        return self.keys[(specialist and specialist.key) or self.key or DEFAULT_KEY]
+        return self.keys[(specialist and specialist.key) or self.key or DEFAULT_KEY].for_the_agent()
 
     def model_of(self, specialist: Blind | Reader) -> str:
         wanted = specialist.model or self.model or self.settings.get("AGENT_MODEL") or DEFAULT_MODEL

@@ -1,7 +1,7 @@
 """Who is asking."""
 
 from fumehood_core.shapes import Closed
-from fumehood_core.tenants import DEFAULT_TENANT
+from fumehood_core.tenants import DEFAULT_TENANT, plain_name
 
 OPERATOR = "operator"
 """Whoever runs the `fumehood` command. No user may have this name."""
@@ -15,3 +15,7 @@ class Caller(Closed):
     name: str
     tenant: str = DEFAULT_TENANT
     role: str = DEFAULT_ROLE
+
+
+def role_name(typed: str) -> str:
+    return plain_name(typed, "role")

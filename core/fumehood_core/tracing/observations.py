@@ -16,6 +16,7 @@ from opentelemetry.sdk.trace.id_generator import IdGenerator
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from fumehood_core.spans import Span, SpanType
+from fumehood_core.tracing.tracer import SESSION
 
 _OBSERVATIONS: dict[SpanType, Any] = {
     "span": langfuse.LangfuseSpan,
@@ -72,7 +73,7 @@ class Observations:
     def _replay(self, span: Span, session: str) -> None:
         self._ids.span = span
         replayed = self._tracer.start_span(span.name, _parent(span), start_time=int(span.start * 1e9))
-        replayed.set_attribute(Attribute.TRACE_SESSION_ID, session)
+        replayed.set_attribute(Attribute.TRACE_SESSION_ID, span.attributes.get(SESSION, session))
         # A child ends before its parent, so the SDK would take it for a root.
         replayed.set_attribute(Attribute.IS_APP_ROOT, span.parent_id is None)
         if span.parent_id is None:

@@ -13,6 +13,9 @@ from fumehood_core.spans import Span, SpanType
 
 Sink = Callable[[Span], None]
 
+SESSION = "session"
+"""An attribute that children inherit. Langfuse groups traces by it, in place of the run."""
+
 
 @dataclass(slots=True)
 class OpenSpan:
@@ -36,19 +39,22 @@ class Tracer:
 
     @contextmanager
     def span(
-        self, name: str, type: SpanType = "span", *, root: bool = False, **attributes: Any
+        self, name: str, type: SpanType = "span", *, root: bool = False, leaf: bool = False, **attributes: Any
     ) -> Iterator[OpenSpan]:
-        """A root starts a trace of its own."""
+        """A root starts a trace of its own. A leaf has no children, and so may stay open across a `yield`."""
         parent = None if root else _current.get()
+        if parent and SESSION in parent.attributes:
+            attributes.setdefault(SESSION, parent.attributes[SESSION])
         span = OpenSpan(parent.trace_id if parent else os.urandom(16).hex(), os.urandom(8).hex(), attributes)
-        token, start = _current.set(span), time.time()
+        token, start = None if leaf else _current.set(span), time.time()
         try:
             yield span
         except BaseException as error:
             span.error = error.code if isinstance(error, ItemError) else error.__class__.__name__
             raise
         finally:
-            _current.reset(token)
+            if token:
+                _current.reset(token)
             finished = Span(
                 trace_id=span.trace_id,
                 span_id=span.span_id,
