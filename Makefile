@@ -10,27 +10,42 @@ FUMEHOOD := $(BIN)/fumehood
 # These reach the command through the environment, so that quotes and `$` in them stay text.
 override Q := $(value Q)
 override ITEM := $(value ITEM)
-export Q ITEM KEY ASK_MODEL
+override PLUGIN := $(value PLUGIN)
+export Q ITEM KEY ASK_MODEL PLUGIN
 
 INSTALL_LOCKED := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes --no-deps -r
 LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate \
 	--no-emit-package litellm-enterprise pyproject.toml
 
-.PHONY: help install ocr up down ps logs mode run eval check ask connect keys kb seed shell tour report review \
-	export trace validate forget runs test bench lint lock clean
+ALIASES := connect eval review export trace runs forget validate report check tour up down ps logs mode keys kb \
+	seed shell clean index chat serve users memories audit new
+
+.PHONY: help install ocr plugin run ask search $(ALIASES) test bench lint licences references lock
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  make %-8s %s\n", $$1, $$2}'
-	@echo "  Variables: MODE= RUNTIME= ITEM= KEY= Q= ASK_MODEL= ARGS="
+	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  make %-10s %s\n", $$1, $$2}'
+	@echo "  Variables: MODE= RUNTIME= ITEM= KEY= Q= ASK_MODEL= PLUGIN= ARGS="
 
 install: $(FUMEHOOD) ## Install into .venv (the other targets do this when needed)
 ocr: .venv/.ocr ## Add OCR, for photos and scanned pages
+plugin: $(FUMEHOOD) ## Install a plugin: PLUGIN=FOLDER or a package's name
+	@echo fumehood | $(UV) pip install --python $(BIN)/python --constraints requirements.lock --excludes - \
+		$$(test -d "$$PLUGIN" && echo --editable) "$${PLUGIN:?Name one: make plugin PLUGIN=examples/json-plugin}"
 
 run: $(FUMEHOOD) ## Process input/items, or ARGS=FOLDER
 	@$(FUMEHOOD) run $${ITEM:+"--item=$$ITEM"} $${KEY:+"--key=$$KEY"} $(ARGS)
 ask: $(FUMEHOOD) ## Ask the model one question: Q="..."
 	@$(FUMEHOOD) ask $${ASK_MODEL:+"--model=$$ASK_MODEL"} $${KEY:+"--key=$$KEY"} $(ARGS) -- "$$Q"
+search: $(FUMEHOOD) ## Search the index: Q="..."
+	@$(FUMEHOOD) search $(ARGS) -- "$$Q"
 
+index: ## Index the files' text, for search and the assistants
+chat: ## Talk to an assistant
+serve: ## Serve the chat API
+users: ## Manage the API's users: ARGS="add NAME"
+memories: ## List or erase what the assistants remember
+audit: ## Show decisions, approvals and tool calls
+new: ## Write a starting point: ARGS="specialist NAME"
 connect: ## Set up a real model
 eval: ## Score the output against eval/expectations.json
 review: ## Accept or correct flagged items
@@ -52,7 +67,7 @@ kb: ## Open psql on the memory
 seed: ## Empty the memory, after asking
 shell: ## Open a shell in the agent's box
 clean: ## Delete the lab's state and output, after asking
-connect eval review export trace runs forget validate report check tour up down ps logs mode keys kb seed shell clean: $(FUMEHOOD)
+$(ALIASES): $(FUMEHOOD)
 	@$(FUMEHOOD) $@ $(ARGS)
 
 test: .venv/.dev ## Run the tests
@@ -63,6 +78,13 @@ bench: .venv/.dev ## Measure speed beside DocETL and CocoIndex: ARGS=--help
 
 lint: .venv/.dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check . && $(BIN)/ruff format --check . && $(BIN)/mypy && $(BIN)/lint-imports
+
+licences: $(FUMEHOOD) ## Check the licences of the locked packages, OCR included
+	@$(UV) pip sync --quiet --python $(BIN)/python --require-hashes --target .tools/licences requirements-ocr.lock
+	@$(BIN)/python scripts/check_licences.py requirements-ocr.lock .tools/licences
+
+references: $(FUMEHOOD) ## Rewrite the command and settings references, .env.example and the pipeline's schema
+	@$(BIN)/python scripts/write_references.py
 
 lock: | $(UV) ## Rewrite the lock files after a change to pyproject.toml
 	$(LOCK) -o requirements.lock
