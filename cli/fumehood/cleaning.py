@@ -1,13 +1,15 @@
-"""What fumehood made. Outside a lab, `output` and `report` may be anyone's: each must bear our marks."""
+"""What fumehood made. Outside a lab, `output`, `report` and `tenants` may be anyone's, so we look for marks."""
 
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from fumehood.lab import Lab
+from fumehood_core.errors import SetupError
 
 _OUTPUT_MARKS = ("run.json", "results.jsonl")
-_OUTPUT = (*_OUTPUT_MARKS, "results.csv", "results.xlsx", "items", "text", "thumbnails", "runs")
+_OUTPUT = (*_OUTPUT_MARKS, "results.csv", "results.xlsx", "items", "text", "thumbnails", "runs", "files")
 _PAGE_MARK = b"<title>fumehood report</title>"
 
 
@@ -18,6 +20,33 @@ def made_by_fumehood(lab: Lab) -> list[Path]:
     elif _is_an_output(lab.output):
         paths += [lab.output / name for name in _OUTPUT]
     return [path for path in paths if path.exists() or path.is_symlink()]
+
+
+def never_input(lab: Lab) -> list[Path]:
+    """What is left out of an input folder that holds the lab."""
+    views = {lab, replace(lab, tenant=Lab.tenant)}
+    own = [path for view in views for path in (view.expectations, *made_by_fumehood(view))]
+    return [lab.state, lab.env_file, *own, *tenant_folders(lab)]
+
+
+def tenant_folders(lab: Lab) -> list[Path]:
+    return [each.home for each in named_tenants(lab)] if lab.is_implicit else [lab.tenants]
+
+
+def named_tenants(lab: Lab) -> list[Lab]:
+    views = (replace(lab, tenant=folder.name) for folder in sorted(lab.tenants.glob("*/")))
+    ours = (
+        view for view in views if not lab.is_implicit or view.input.is_dir() or _is_an_output(view.output)
+    )
+    return [view for view in ours if view.tenant != Lab.tenant]
+
+
+def refuse_one_tenant(lab: Lab, command: str) -> None:
+    if lab.tenant != Lab.tenant:
+        raise SetupError(
+            f"`fumehood {command}` acts on every tenant, not on {lab.tenant} alone. "
+            "If you mean that, leave out --tenant and FUMEHOOD_TENANT."
+        )
 
 
 def our_reports(lab: Lab) -> list[Path]:

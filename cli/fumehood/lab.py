@@ -11,6 +11,7 @@ LAB_FILES = (
     *MARKERS,
     "agent/pipeline.schema.json",
     "gateway/config.yaml",
+    "assistant/policies.yaml",
     "eval/expectations.json",
     "input/items",
     "compose.yaml",
@@ -37,7 +38,11 @@ class Lab:
     @property
     def home(self) -> Path:
         """Where this tenant's input, output and report are."""
-        return self.workplace if self.tenant == Lab.tenant else self.workplace / "tenants" / self.tenant
+        return self.workplace if self.tenant == Lab.tenant else self.tenants / self.tenant
+
+    @property
+    def tenants(self) -> Path:
+        return self.workplace / "tenants"
 
     @property
     def is_implicit(self) -> bool:

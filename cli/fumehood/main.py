@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import os
 import pkgutil
 import signal
 from typing import Any
@@ -11,6 +12,7 @@ import click
 
 from fumehood import commands
 from fumehood_core.errors import SetupError
+from fumehood_core.tenants import TENANT_SETTING, tenant_name
 from fumehood_core.terminal import inert
 
 INTERRUPTED = 130
@@ -47,8 +49,11 @@ class Verbs(click.Group):
 
 @click.group("fumehood", cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fumehood", prog_name="fumehood")
-def main() -> None:
+@click.option("--tenant", metavar="NAME", help="Use this tenant's folders, in tenants/NAME, and its index.")
+def main(tenant: str | None) -> None:
     """Run LLM agents over a folder of files that nobody trusts."""
+    if tenant is not None:
+        os.environ[TENANT_SETTING] = tenant_name(tenant)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as tidily as on Ctrl-C
     gc.set_threshold(50_000)  # the default keeps looking through the imports, and a large table's records
     atexit.register(gc.freeze)  # spares a last look through every imported object

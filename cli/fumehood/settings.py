@@ -12,7 +12,7 @@ from fumehood.env_file import read_env, update_env
 from fumehood.lab import Lab, find_lab
 from fumehood.locks import locked
 from fumehood_core.errors import SetupError
-from fumehood_core.tenants import tenant_name
+from fumehood_core.tenants import TENANT_SETTING, tenant_name
 
 RuntimeName = Literal["local", "compose"]
 Mode = Literal["gateway", "agent", "kb", "full"]
@@ -98,4 +98,5 @@ class Settings:
 def load_settings(lab: Path | str | None = None, **flags: object) -> Settings:
     """A flag is a setting's name in either case, such as `mode="kb"`. None means that it was not given."""
     given = {name.upper(): str(value) for name, value in flags.items() if value is not None}
-    return Settings(find_lab(lab or os.environ.get("FUMEHOOD_LAB")), {**os.environ, **given})
+    settings = Settings(find_lab(lab or os.environ.get("FUMEHOOD_LAB")), {**os.environ, **given})
+    return settings.for_tenant(tenant) if (tenant := settings.get(TENANT_SETTING)) else settings

@@ -5,6 +5,7 @@ import re
 from fumehood_core.errors import SetupError
 
 DEFAULT_TENANT = "default"
+TENANT_SETTING = "FUMEHOOD_TENANT"
 
 
 def tenant_name(typed: str) -> str:

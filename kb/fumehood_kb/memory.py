@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from fumehood_core.batching import Batcher
 from fumehood_core.records import Answer, Correction
+from fumehood_core.tenants import DEFAULT_TENANT
 from fumehood_kb.link import Cursor, Link
 
 LARGEST_PART_BYTES = 64 << 20
@@ -19,7 +20,7 @@ _RECALL = """
      where sha256 = any(string_to_array(%(hashes)s, ',')) and recipe = any(%(recipes)s))
     union all
     (select sha256, null, null, correction::text, id from corrections.corrections
-     where sha256 = any(string_to_array(%(hashes)s, ',')))
+     where sha256 = any(string_to_array(%(hashes)s, ',')) and tenant = %(tenant)s)
     order by id
 """
 _RECALL_PARTS = """
@@ -50,7 +51,8 @@ class Recalled:
 class Memory:
     """With no URL it knows nothing and keeps nothing."""
 
-    def __init__(self, url: str | None, run_id: str) -> None:
+    def __init__(self, url: str | None, run_id: str, tenant: str = DEFAULT_TENANT) -> None:
+        self._tenant = tenant
         self._run_id = run_id
         self._reading = Link(url) if url else None
         self._writing = Link(url) if url else None
@@ -60,7 +62,8 @@ class Memory:
 
     async def recall(self, hashes: Sequence[str], recipes: list[str]) -> dict[str, Recalled]:
         known = {sha256: Recalled() for sha256 in hashes}
-        rows = await self._select(_RECALL, {"hashes": ",".join(known), "recipes": recipes}) if known else []
+        wanted = {"hashes": ",".join(known), "recipes": recipes, "tenant": self._tenant}
+        rows = await self._select(_RECALL, wanted) if known else []
         for sha256, recipe, run_id, document, _ in rows:
             recalled = known[sha256]
             if recipe is None:

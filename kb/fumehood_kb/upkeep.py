@@ -5,6 +5,7 @@ from typing import Any
 import psycopg
 
 from fumehood_core.records import Correction
+from fumehood_core.tenants import DEFAULT_TENANT
 
 _MATCHES = """
     (%(run_id)s::text is null or run_id = %(run_id)s)
@@ -35,8 +36,10 @@ def forget(
         return connection.execute(f"delete from memory.answers where {_MATCHES}", wanted).rowcount
 
 
-def save_correction(connection: psycopg.Connection[Any], sha256: str, correction: Correction) -> None:
+def save_correction(
+    connection: psycopg.Connection[Any], sha256: str, correction: Correction, tenant: str = DEFAULT_TENANT
+) -> None:
     connection.execute(
-        "insert into corrections.corrections (sha256, correction) values (%s, %s)",
-        [sha256, correction.model_dump_json()],
+        "insert into corrections.corrections (sha256, correction, tenant) values (%s, %s, %s)",
+        [sha256, correction.model_dump_json(), tenant],
     )

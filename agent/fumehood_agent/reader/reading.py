@@ -109,7 +109,7 @@ def _doubts(reader: Reader, extracted: Extracted, tree: Tree, result: dict[str, 
     if reader.flag_injections:
         from fumehood_core.injection_signs import injection_signs
 
-        if signs := injection_signs("\n".join([extracted.text, *(each.text for each in extracted.hidden)])):
+        if signs := injection_signs("\n".join([extracted.text, *(each.sample for each in extracted.hidden)])):
             message = f"The file seems to give orders to a model ({', '.join(signs)}). Check its values."
             yield Doubt(field=None, code="likely_injection", message=message)
     unread = [str(page.number or 1) for page in extracted.pages if page.origin == "unread"]

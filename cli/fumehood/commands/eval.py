@@ -92,7 +92,7 @@ def command(
             raise click.UsageError("--injection brings its own documents, and grades no output of yours.")
         request = Request(pipeline=pipeline, extract=extract, model=model)
         raise SystemExit(run_suite(settings, request, report or settings.lab.report, yes=yes))
-    expectations = expectations or settings.lab.workplace / "eval" / "expectations.json"
+    expectations = expectations or settings.lab.expectations
     report = report or settings.lab.report
     rules = Rules(tolerance=tolerances.pop("", {}), field_tolerances=tolerances, **matching)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-IGNORED = ".env\n.fumehood/\n/output/\n/report/\n"
+IGNORED = ".env\n.fumehood/\n/output/\n/report/\n/tenants/\n"
 
 
 @click.command()

@@ -35,4 +35,4 @@ def command(output: Path | None, input_folder: Path | None, **flags: Any) -> Non
     if not settings.mode_includes("kb"):
         raise SetupError(f"MODE={settings.mode} has no memory to keep corrections in. Use MODE=kb or full.")
     with open_output(output or settings.lab.output) as folder, open_runtime(settings).services() as services:
-        carry_out(request, Session(folder, Store(services.admin_url), input_folder))
+        carry_out(request, Session(folder, Store(services.admin_url, settings.lab.tenant), input_folder))

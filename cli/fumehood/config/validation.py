@@ -8,10 +8,13 @@ from pathlib import Path
 from fumehood.config.keys import KEYS_FILE, Keys, load_keys
 from fumehood.config.models import MODELS_FILE, Models, load_models
 from fumehood.config.pipeline import load_pipeline
+from fumehood.config.policies import load_policies
 from fumehood.config.yaml_file import Location, place_of
 from fumehood.running.assignments import DEFAULT_KEY, Assigner
 from fumehood.settings import Settings
+from fumehood_core.assistant.policies import BUILT_IN_ROLES, POLICIES_FILE
 from fumehood_core.errors import SetupError
+from fumehood_core.outside import is_outside, server_of
 from fumehood_core.pipeline import Pipeline
 from fumehood_core.plugins.catalogue import sandbox_tools
 
@@ -55,12 +58,15 @@ def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
             assigner.require_tools(name, specialist)
     with faults.noted(keys_file, ("keys", DEFAULT_KEY, "tools")):
         assigner.require_unpacking(pipeline)
+    with faults.noted():
+        policies = load_policies(settings)
     faults.raise_any()
     return [
         f"ok  settings: {chosen}",
         f"ok  {pipeline_file}: {', '.join(pipeline.specialists)}",
         f"ok  {settings.lab.file(MODELS_FILE)}: {', '.join(_model_names(models))}",
         f"ok  {keys_file}: {', '.join(keys.by_name)}",
+        f"ok  {settings.lab.file(POLICIES_FILE)}: {', '.join(dict.fromkeys([*BUILT_IN_ROLES, *policies.roles]))}",
     ]
 
 
@@ -68,9 +74,14 @@ def _check_keys(keys: Keys, models: Models, path: Path, faults: Faults) -> None:
     for name, key in keys.by_name.items():
         for field, known in (("models", _model_names(models)), ("tools", sandbox_tools())):
             for index, named in enumerate(getattr(key.entry, field) or ()):
-                if named not in known:
-                    place = place_of(path, ("keys", name, field, index))
-                    faults.append(f"{place}: {named!r} is not one of the {field}. Use: {', '.join(known)}.")
+                with faults.noted(path, ("keys", name, field, index)):
+                    if field == "tools" and is_outside(named):
+                        if (server := server_of(named)) not in models.mcp_servers:
+                            raise SetupError(
+                                f"there is no server {server!r} under mcp_servers in {MODELS_FILE}."
+                            )
+                    elif named not in known:
+                        raise SetupError(f"{named!r} is not one of the {field}. Use: {', '.join(known)}.")
 
 
 def _model_names(models: Models) -> tuple[str, ...]:

@@ -15,20 +15,23 @@ from fumehood_core.parsed import Extracted
 from fumehood_core.records import Correction
 from fumehood_kb.upkeep import save_correction
 
-_NEWEST = "select distinct on (sha256) sha256, correction::text from corrections.corrections"
+_NEWEST = (
+    "select distinct on (sha256) sha256, correction::text from corrections.corrections where tenant = %s"
+)
 _TEXT = "select value from memory.parts where sha256 = %s and name = 'text' order by id desc limit 1"
 
 
 class Store:
     """Connects for each question, because a person may think for longer than a connection lasts."""
 
-    def __init__(self, admin_url: str) -> None:
+    def __init__(self, admin_url: str, tenant: str) -> None:
+        self._tenant = tenant
         self._url = admin_url
 
     def corrections(self) -> dict[str, Correction]:
         """By hash. One that was undone has no values."""
         with connect(self._url) as connection:
-            rows = connection.execute(f"{_NEWEST} order by sha256, id desc")
+            rows = connection.execute(f"{_NEWEST} order by sha256, id desc", [self._tenant])
             return {sha256: Correction.model_validate_json(document) for sha256, document in rows}
 
     def sign(self, sha256: str, values: dict[str, Any], differing: Collection[str]) -> Correction:
@@ -36,20 +39,20 @@ class Store:
         with connect(self._url) as connection:
             connection.execute("select pg_advisory_xact_lock(hashtextextended(%s, 0))", [sha256])
             row = connection.execute(
-                f"{_NEWEST} where sha256 = %s order by sha256, id desc", [sha256]
+                f"{_NEWEST} and sha256 = %s order by sha256, id desc", [self._tenant, sha256]
             ).fetchone()
             earlier = Correction.model_validate_json(row[1]) if row else _signed({}, [])
             merged = earlier.values | values
             kept = [name for name in earlier.changed if merged.get(name) == earlier.values.get(name)]
             correction = _signed(merged, [name for name in merged if name in differing or name in kept])
-            save_correction(connection, sha256, correction)
+            save_correction(connection, sha256, correction, self._tenant)
         return correction
 
     def withdraw(self, sha256: str) -> Correction:
         """The newest correction wins, so an empty one undoes the rest and leaves them on record."""
         nothing = _signed({}, [])
         with connect(self._url) as connection:
-            save_correction(connection, sha256, nothing)
+            save_correction(connection, sha256, nothing, self._tenant)
         return nothing
 
     def text(self, sha256: str) -> str | None:

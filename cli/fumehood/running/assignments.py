@@ -13,6 +13,7 @@ from fumehood_core.limits import Limits
 from fumehood_core.parser_version import ocr_installed, parser_version
 from fumehood_core.pipeline import Blind, Pipeline, Reader
 from fumehood_core.plan import Assignment
+from fumehood_core.tenants import DEFAULT_TENANT
 
 RECIPE_VERSION = 1
 """Raise this with any change to our own prompts or evidence rules that gives some file another answer."""
@@ -67,6 +68,8 @@ class Assigner:
         # Defaults are left out, so that a release which adds a setting makes nobody pay again.
         definition = specialist.model_dump(mode="json", exclude=_NOT_RECIPE, exclude_defaults=True)
         identity = self.models.identity(model), mock and self.settings.is_on("MOCK_OBEY")
+        # Else a remembered answer would tell one tenant that another has the same file.
+        tenant = {self.settings.lab.tenant} - {DEFAULT_TENANT}
         return Assignment(
             name=name,
             specialist=specialist,
@@ -74,7 +77,7 @@ class Assigner:
             mock=mock,
             key_name=key.name,
             key=key.secret,
-            recipe=_digest(RECIPE_VERSION, definition, identity, self.parser_recipe),
+            recipe=_digest(RECIPE_VERSION, definition, identity, self.parser_recipe, *tenant),
         )
 
 
