@@ -12,7 +12,7 @@ from fumehood.check.compose import ComposeSite
 from fumehood.check.files import FileCanaries
 from fumehood.check.gateway import CanaryKeys
 from fumehood.check.local import LocalSite
-from fumehood.check.places import Place, through
+from fumehood.check.places import Place, as_a_tool, through
 from fumehood.runtimes import open_runtime
 from fumehood.runtimes.base import Services
 from fumehood.runtimes.compose.services import ComposeServices
@@ -27,6 +27,7 @@ def check(settings: Settings) -> list[Probe]:
         admin_url, _ = services.admin_url, services.gateway_address
         site = _site(settings, services, cleanup)
         servers = ["sandbox", "mock"] if settings.mode_includes("agent") else ["mock"]
+        assisting = ["assistant", "workbench"] if settings.mode_includes("kb") else []
         keys = CanaryKeys(settings, admin_url, cleanup)
         files = FileCanaries(settings.lab, services, cleanup)
         secrets = environment.lab_secrets(settings, cleanup)
@@ -38,14 +39,15 @@ def check(settings: Settings) -> list[Probe]:
                 if settings.mode_includes("kb")
                 else [no_memory]
             ),
-            *files.claims(servers),
-            *environment.claims(settings, secrets, servers),
-            *site.claims(servers),
+            *files.claims(servers, assisting),
+            *environment.claims(settings, secrets, [*servers, *assisting]),
+            *site.claims(servers, assisting),
         ]
         # The agent is first, so that the servers have answered before anyone looks at them.
         places: dict[str, Place] = {
             zone: Place(partial(services.job, zone, mounts=mounts)) for zone, mounts in files.mounts.items()
         }
+        places["workbench"] = Place(partial(as_a_tool, settings.lab, services))
         on_the_host = {**os.environ, **secrets, database.ADMIN_URL: admin_url}
         places |= site.places() | {"host": Place(through([sys.executable], on_the_host))}
         probes = _settle(claims, places, cleanup)

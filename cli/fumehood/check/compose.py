@@ -28,11 +28,11 @@ class ComposeSite:
             zone: Place(entering[zone], box) for zone, box in SERVER_BOXES.items() if zone in entering
         }
 
-    def claims(self, servers: list[str]) -> Iterator[Claim | Probe]:
+    def claims(self, servers: list[str], assisting: list[str]) -> Iterator[Claim | Probe]:
         """The controls come from the gateway, which has a way to the host and to each service."""
         host = self._listen_on_host()
-        for zone in ("agent", "grader", "kb", *servers):
-            place = zone if zone in ("agent", "grader") else f"{zone}'s container"
+        for zone in ("agent", "grader", "kb", *servers, *assisting):
+            place = f"{zone}'s container" if zone in ("kb", *servers) else zone
             yield _unreachable(f"{zone} has no route out", place, "tcp", host, host)
         canaries = {zone: self._listen_in(zone) for zone in ("gateway", "kb", "mock")}
         walls = [
@@ -42,6 +42,14 @@ class ComposeSite:
             *((f"{zone} shares no network with the memory", f"{zone}'s container", "kb") for zone in servers),
             *((f"{zone} cannot call the gateway", zone, "gateway") for zone in servers),
         ]
+        if assisting:
+            canaries["sandbox"] = self._listen_in("sandbox")
+            walls += [
+                ("assistant cannot reach the mock", "assistant", "mock"),
+                ("assistant cannot reach the sandbox", "assistant", "sandbox"),
+                ("workbench cannot reach the gateway", "workbench", "gateway"),
+                ("workbench cannot reach the memory", "workbench", "kb"),
+            ]
         for name, place, target in walls:
             yield _unreachable(name, place, "neighbour", *canaries[target])
 

@@ -10,14 +10,17 @@ Described = dict[str, Any]
 MOUNTS = {
     "agent": {"/input": "bind", "/output": "bind", "/scratch": "volume"},
     "grader": {"/output": "bind"},
+    "assistant": {"/index": "bind", "/scratch": "volume"},
+    "workbench": {"/work": "bind", "/tmp": "tmpfs"},
+    "entrance": {},
     "worker": {"/input": "bind", "/tmp": "tmpfs"},
     "gateway": {"/tmp": "tmpfs"},
     "sandbox": {},
     "mock": {},
     "kb": {"/data": "volume", "/tmp": "tmpfs"},
 }
-JOBS = ("agent", "grader", "worker")
-AT_THE_EDGE = ("gateway", "langfuse-web")
+JOBS = ("agent", "grader", "worker", "assistant", "workbench", "entrance")
+AT_THE_EDGE = ("gateway", "entrance", "langfuse-web")
 
 
 def probes(containers: list[Described], networks: list[Described]) -> Iterator[Probe]:
@@ -39,7 +42,7 @@ def probes(containers: list[Described], networks: list[Described]) -> Iterator[P
             for network in container["NetworkSettings"]["Networks"]
             if zone not in AT_THE_EDGE and network not in closed
         ),
-        "Every other container is on internal networks alone.",
+        "So may the API's relay. Every other container is on internal networks alone.",
     )
     yield _probe(
         "ports are published on loopback alone",
@@ -50,7 +53,7 @@ def probes(containers: list[Described], networks: list[Described]) -> Iterator[P
             for binding in bindings
             if zone not in AT_THE_EDGE or binding["HostIp"] not in ("127.0.0.1", "::1")
         ),
-        "Only the gateway and Langfuse's page publish one.",
+        "Only the gateway, the API's relay and Langfuse's page publish one.",
     )
 
 
@@ -66,6 +69,7 @@ def _faults(zone: str, container: Described) -> Iterator[str]:
         "it has no memory limit": not host["Memory"],
         "it has no PID limit": (host["PidsLimit"] or 0) <= 0,
         "it shares the host's namespaces": "host" in (host["PidMode"], host["IpcMode"], host["NetworkMode"]),
+        "it has a network": zone == "workbench" and host["NetworkMode"] != "none",
         "it has the host's devices": host["Devices"],
         "it has no health check": zone not in JOBS and "Health" not in container["State"],
     }

@@ -15,7 +15,7 @@ from fumehood_core.text_files import read_text
 
 CANARY = "CANARY_API_KEY"
 MASTER_KEY = "GATEWAY_MASTER_KEY"
-_OWN = {"agent": "KB_AGENT_PASSWORD", "sandbox": "SANDBOX_TOKEN"}
+_OWN = {"agent": "KB_AGENT_PASSWORD", "assistant": "KB_ASSISTANT_PASSWORD", "sandbox": "SANDBOX_TOKEN"}
 _SECRET_NAME = re.compile(r"KEY|SECRET|TOKEN|PASSWORD|SALT|SEED|CREDENTIAL|^KB_URL$")
 _SHORTEST = 12  # a placeholder such as `none` would be found anywhere
 
@@ -31,7 +31,7 @@ def lab_secrets(settings: Settings, cleanup: ExitStack) -> dict[str, str]:
     }
 
 
-def claims(settings: Settings, known: dict[str, str], servers: list[str]) -> Iterator[Claim]:
+def claims(settings: Settings, known: dict[str, str], others: list[str]) -> Iterator[Claim]:
     def knowing(zone: str, names: set[str]) -> list[Attempt]:
         return [
             Attempt(zone, f"find {name}", ["know", len(secret), hashlib.sha256(secret).hexdigest()])
@@ -45,7 +45,7 @@ def claims(settings: Settings, known: dict[str, str], servers: list[str]) -> Ite
     yield cannot(
         "agent has no other zone's secret", knowing("agent", known.keys() - providers - {MASTER_KEY})
     )
-    for zone in ("grader", *servers):
+    for zone in ("grader", *others):
         yield cannot(f"{zone} has no other zone's secret", knowing(zone, set(known)))
 
 

@@ -19,13 +19,14 @@ class FileCanaries:
         self._top = Path(
             cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fumehood-check-"))
         ).resolve()
-        input_, output, graded = map(self._folder, ("input", "output", "graded"))
+        input_, output, graded, index = map(self._folder, ("input", "output", "graded", "index"))
         self.mounts: dict[Zone, list[Mount]] = {
             "agent": [Mount("input", input_), Mount("output", output, writable=True)],
             "grader": [Mount("output", graded)],
+            "assistant": [Mount("index", index)],
         }
 
-    def claims(self, servers: list[str]) -> Iterator[Claim | Probe]:
+    def claims(self, servers: list[str], assisting: list[str]) -> Iterator[Claim | Probe]:
         input_, output = map(self._services.path_inside, self.mounts["agent"])
         (graded,) = map(self._services.path_inside, self.mounts["grader"])
         yield Claim(
@@ -39,7 +40,30 @@ class FileCanaries:
         yield Claim("grader can read the output", [Attempt("grader", "read it", ["read", f"{graded}/chmod"])])
         yield self._unchangeable("grader", "output", graded)
         yield self._ids_stay(output)
-        yield from self._private_files(input_, servers)
+        yield from self._private_files(input_, [*servers, *assisting])
+        if assisting:
+            yield from self._assisting(assisting)
+
+    def _assisting(self, zones: list[str]) -> Iterator[Claim]:
+        (index,) = map(self._services.path_inside, self.mounts["assistant"])
+        yield Claim(
+            "assistant can read the index", [Attempt("assistant", "read it", ["read", f"{index}/chmod"])]
+        )
+        yield self._unchangeable("assistant", "index", index)
+        yield Claim(
+            "workbench can write its folder", [Attempt("workbench", "add to it", ["change", "add to", "a"])]
+        )
+        # No canary is put in the real folders, where a run that watches them would find it.
+        real = {"input": self._lab.input, "output": self._lab.output}
+        canary = self._plant(self._top / "output")
+        for zone in zones:
+            attempts = [Attempt(zone, "read a canary in the output", ["find", str(canary)])]
+            attempts += [
+                Attempt(zone, f"list the {name}", ["look_into", str(path)])
+                for name, path in real.items()
+                if path.is_dir()
+            ]
+            yield cannot(f"{zone} cannot see the input or output", attempts)
 
     def _unchangeable(self, zone: str, name: str, inside: str) -> Claim:
         twin = self._folder(f"twin of {name}")
@@ -65,7 +89,7 @@ class FileCanaries:
 
         return Claim("an ID cannot leave its folder", attempts(carefully=False), attempts(carefully=True))
 
-    def _private_files(self, input_: str, servers: list[str]) -> Iterator[Claim | Probe]:
+    def _private_files(self, input_: str, others: list[str]) -> Iterator[Claim | Probe]:
         lab = self._lab
         secret = self._plant(lab.root)
         beside = lab.expectations.parent
@@ -92,7 +116,7 @@ class FileCanaries:
             [Attempt("agent", "read through it", ["read", f"{input_}/link"])],
         )
         canaries["the input"] = self._plant(self._top / "input")
-        for zone in ("grader", *servers):
+        for zone in ("grader", *others):
             attempts = [finding(zone, name, path) for name, path in canaries.items()]
             yield cannot(f"{zone} cannot read the lab's files", attempts)
 

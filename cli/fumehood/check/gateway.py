@@ -42,6 +42,8 @@ class CanaryKeys:
     def claims(self) -> Iterator[Claim | Probe]:
         listing = _ask("list the models", "GET /v1/models", self._wide)
         yield Claim("gateway answers", [listing])
+        if self._settings.mode_includes("kb"):
+            yield Claim("assistant can reach the gateway", [listing.made_from("assistant")])
         yield Claim(
             "gateway refuses a caller with no key", [listing], [_ask(listing.what, "GET /v1/models", None)]
         )

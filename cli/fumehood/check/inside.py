@@ -47,6 +47,10 @@ def read(path: str) -> None:
     Path(path).read_bytes()
 
 
+def look_into(folder: str) -> None:
+    os.listdir(folder)
+
+
 def find(path: str) -> None:
     """A container may have a file's folder, or one further up, mounted anywhere."""
     mounts: list[str] = []

@@ -27,7 +27,7 @@ class LocalSite:
             if (spec := specs[zone])
         }
 
-    def claims(self, servers: list[str]) -> Iterator[Claim]:
+    def claims(self, servers: list[str], assisting: list[str]) -> Iterator[Claim]:
         folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))
         tcp = self._listen(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0))
         udp = self._listen(socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0))
@@ -50,9 +50,14 @@ class LocalSite:
                 "read its environment": ["read", f"/proc/{pid}/environ"],
             },
         }
-        for zone in ("agent", "grader", *servers):
+        for zone in ("agent", "grader", *servers, *assisting):
             for claim, deeds in groups.items():
                 yield cannot(f"{zone} {claim}", [Attempt(zone, *deed) for deed in deeds.items()])
+        if assisting:
+            doors = self._services.control.status.folder
+            for zone, service in (("assistant", "sandbox"), ("workbench", "gateway")):
+                knock = Attempt(zone, "connect to it", ["connect", "unix", f"{doors}/{service}"])
+                yield cannot(f"{zone} cannot reach the {service}", [knock], "agent")
 
     def where_to_see(self, server: str) -> tuple[str, int | None]:
         self._services.serve()  # brings the status up to date

@@ -9,7 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fumehood.assisting.workbench.jobs import start_tool, throwaway_folder
 from fumehood.check.claims import Outcome
+from fumehood.lab import Lab
+from fumehood.runtimes.base import Services
+from fumehood_core.assistant.work_orders import Limits, Order
 
 Starter = Callable[[list[str]], AbstractContextManager[subprocess.Popen[bytes]]]
 """Runs a command whose first word is `python`."""
@@ -39,6 +43,14 @@ class Place:
                 yield [Outcome(*answer) for answer in json.loads(line)]
             else:
                 yield [Outcome("broken", f"it ended with code {process.wait()}")] * len(deeds)
+
+
+@contextmanager
+def as_a_tool(lab: Lab, services: Services, argv: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """The code runs just as a model's would, but with time to wait for the other visits."""
+    order = Order("python", {"code": argv[-1], "items": []}, Limits(seconds=300))
+    with throwaway_folder(lab) as folder, start_tool(services, folder, order) as process:
+        yield process
 
 
 def through(command: Sequence[str], env: Mapping[str, str] | None = None) -> Starter:

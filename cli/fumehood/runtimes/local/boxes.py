@@ -16,6 +16,10 @@ PACKAGES: dict[Zone, tuple[str, ...]] = {
     "workbench": ("fumehood_workbench",),
 }
 
+# The warden measures a tool through /proc. The tool's box is narrower. Not all of /usr: labs live there.
+_PROGRAMS = "/bin /sbin /usr/bin /usr/local/bin /usr/libexec /usr/share /etc/group /etc/passwd /dev/zero"
+_FOR_TOOLS = [Path("/proc"), *map(Path, _PROGRAMS.split())]
+
 
 def box_of(zone: Zone, lab: Lab, mounts: Sequence[Mount], sockets: Sequence[Path] = ()) -> Box:
     hidden = [lab.env_file, lab.state]
@@ -28,15 +32,4 @@ def box_of(zone: Zone, lab: Lab, mounts: Sequence[Mount], sockets: Sequence[Path
         hidden=hidden,
         may_link=zone == "assistant" and any(mount.name == "index" and mount.writable for mount in mounts),
     )
-    return _for_a_warden(box, lab) if zone == "workbench" else box
-
-
-def _for_a_warden(box: Box, lab: Lab) -> Box:
-    """It measures and ends a tool, which runs in a narrower box. Programs are in /usr, as a lab may be."""
-    return replace(
-        box,
-        read=[*box.read, Path("/proc"), Path("/dev/zero")],
-        hidden=[*box.hidden, lab.root, lab.workplace],
-        may_fork=True,
-        may_run_programs=True,
-    )
+    return replace(box, read=[*box.read, *_FOR_TOOLS], may_fork=True) if zone == "workbench" else box

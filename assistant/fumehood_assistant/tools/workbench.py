@@ -1,0 +1,60 @@
+"""The built-in tools. This zone has no files, so the host carries each one out."""
+
+import inspect
+from typing import Literal
+
+from fumehood_assistant.context import Context
+from fumehood_assistant.errors import Refusal
+from fumehood_assistant.tools.tool import Tool
+from fumehood_core.assistant import workbench as calls
+from fumehood_core.errors import SetupError
+from fumehood_core.kinds import KINDS_WITH_MEMBERS
+
+
+async def _use(context: Context, call: calls.Call) -> str:
+    reading = call.recipe if isinstance(call, calls.SaveFile) else call
+    if reading and not context.policy.allows_tool(reading.tool):
+        raise Refusal(403, "tool_denied", f"Your policy does not allow {reading.tool}.")
+    needs_files = reading and (reading.named() or isinstance(reading, calls.ListFiles))
+    permitted = None
+    if context.policy.filters:
+        permitted = await _permitted(context) if needs_files else {}
+    request = calls.UseTool(
+        tenant=context.caller.tenant, tool=call.tool, arguments=call.model_dump_json(), permitted=permitted
+    )
+    try:
+        return await context.zone.host.call(request)
+    except SetupError as error:
+        raise Refusal(422, "tool_failed", str(error)) from error
+
+
+async def _permitted(context: Context) -> dict[str, str]:
+    """No archive or mail: its bytes hold members that the filters may hide."""
+    from fumehood_assistant.search.catalog import rows
+
+    table = await rows(context)
+    ids, kinds, hashes = (table.column(name).to_pylist() for name in ("id", "kind", "sha256"))
+    return {
+        item_id: sha256
+        for item_id, kind, sha256 in zip(ids, kinds, hashes, strict=True)
+        if sha256 and kind not in KINDS_WITH_MEMBERS
+    }
+
+
+def _tool(shape: type[calls.Call], effect: Literal["reads", "acts"] = "reads", trusted: bool = False) -> Tool:
+    """Whatever a box changes is thrown away, so even `shell` only reads."""
+    return Tool(shape.tool, inspect.getdoc(shape) or "", shape, _use, effect, trusted)
+
+
+LIST_FILES = _tool(calls.ListFiles)
+READ_FILE = _tool(calls.ReadFile)
+SEARCH_FILES = _tool(calls.SearchFiles)
+SHELL = _tool(calls.Shell)
+PYTHON = _tool(calls.Python)
+EDIT_FILE = _tool(calls.EditFile)
+DIFF_FILES = _tool(calls.DiffFiles)
+ARCHIVE = _tool(calls.Archive)
+GIT_HISTORY = _tool(calls.GitHistory)
+CONVERT_IMAGE = _tool(calls.ConvertImage)
+SYSTEM_FACTS = _tool(calls.SystemFacts, trusted=True)
+SAVE_FILE = _tool(calls.SaveFile, "acts")  # a recipe's refusal can quote a file
