@@ -18,7 +18,7 @@ keys:
   assistant:
     env: ASSISTANT_GATEWAY_KEY
     models: [mock-model, mock-embed, external, external-embed, openai, openai-embed, anthropic]
-    tools: []
+    tools: []  # outside tools, such as [fetch-fetch]: see docs/outside-tools.md
     max_budget: 10
     budget_duration: 1d
 

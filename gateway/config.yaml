@@ -51,3 +51,11 @@ model_list:
       api_base: os.environ/EXTERNAL_EMBED_BASE_URL
       api_key: os.environ/EXTERNAL_EMBED_API_KEY
     model_info: {input_price: os.environ/EXTERNAL_EMBED_PRICE, output_price: 0, mode: embedding}
+
+# MCP servers whose tools reach outside: see docs/outside-tools.md. A key must list a tool (agents.yaml) to use it.
+mcp_servers:
+  # Off until `fumehood fetch --allow HOST` has set these two and runs.
+  fetch:
+    url: os.environ/FETCH_URL
+    auth_type: bearer_token
+    auth_value: os.environ/FETCH_TOKEN

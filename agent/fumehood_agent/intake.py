@@ -59,7 +59,7 @@ class Intake:
         self._selection = selection
         self._handler = handler
         self._ticker = ticker
-        self._recipes = [assignment.recipe for assignment in plan.assignments.values()]
+        self._recipes = routes.recipes
         self._items = Room(items_at_once(plan))
         self._containers = Room(CONTAINERS_AT_ONCE)
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fumehood_agent.chain import Routes
 from fumehood_agent.dry_run import DryRun
@@ -20,9 +20,12 @@ from fumehood_agent.services import Services
 from fumehood_agent.tracing import RUN_SPAN, RunTrace
 from fumehood_core.folders import Folder
 from fumehood_core.output import OutputFolder
-from fumehood_core.plan import Done, Plan, Stopped
+from fumehood_core.plan import Done, Gathered, Plan, Stopped
 from fumehood_core.records import RunSummary, SpecialistUsed
 from fumehood_core.tracing import Tracer
+
+if TYPE_CHECKING:
+    from fumehood_agent.gathering import Gathering
 
 
 async def dry_run(plan: Plan, stop: asyncio.Event) -> None:
@@ -38,6 +41,22 @@ async def dry_run(plan: Plan, stop: asyncio.Event) -> None:
             send(counting.estimate())
 
 
+async def gather_text(plan: Plan, stop: asyncio.Event) -> None:
+    from fumehood_agent.gathering import TextOnly
+
+    async with AsyncExitStack() as closing:
+        services, ticker = Services(plan, Tracer([]), closing), Ticker(lambda: 0)
+        gathering = _gathering(plan, closing)
+        assert gathering
+        intake = Intake(
+            services, Routes(plan), Selection(plan), TextOnly(services, gathering, ticker), ticker
+        )
+        listing = Listing(plan, closing.enter_context(Folder(plan.input)))
+        complete = await _completes(intake.take_all(listing), ticker, stop)
+    if complete:
+        send(Gathered())
+
+
 async def run(plan: Plan, stop: asyncio.Event, inbox: asyncio.Queue[bytes]) -> None:
     started, clock = datetime.now(UTC), time.monotonic()
     with Folder(plan.input) as source, OutputFolder(plan.output) as output:
@@ -51,7 +70,7 @@ async def run(plan: Plan, stop: asyncio.Event, inbox: asyncio.Queue[bytes]) -> N
             trace = RunTrace(plan, output, closing)
             services = Services(plan, trace.tracer, closing)
             ticker = Ticker(lambda: services.spent.cost_usd)
-            work = Run(services, routes, selection, results, ticker, inbox)
+            work = Run(services, routes, selection, results, ticker, inbox, _gathering(plan, closing))
             with trace.tracer.span(RUN_SPAN, root=True, run_id=plan.run_id) as span:
                 trace_id = trace.tracer.trace_id
                 complete = await _completes(
@@ -83,6 +102,14 @@ async def run(plan: Plan, stop: asyncio.Event, inbox: asyncio.Queue[bytes]) -> N
             send(Done(summary=summary, failed=work.failed))
         if complete:
             selection.require_all_matched()
+
+
+def _gathering(plan: Plan, closing: AsyncExitStack) -> "Gathering | None":
+    if not plan.texts:
+        return None
+    from fumehood_agent.gathering import Gathering
+
+    return Gathering(plan.texts, plan.key, closing)
 
 
 async def _completes(taking: Coroutine[Any, Any, None], ticker: Ticker, stop: asyncio.Event) -> bool:

@@ -32,6 +32,8 @@ async def carry_out(plan: Plan) -> None:
         from fumehood_agent import errands
 
         await errands.serve(plan, stop, inbox)
+    elif plan.text_only:
+        await job.gather_text(plan, stop)
     elif plan.dry_run:
         await job.dry_run(plan, stop)
     else:

@@ -16,12 +16,13 @@ from fumehood_agent.selection import Selection
 from fumehood_agent.services import Services
 from fumehood_core.corrections import corrected
 from fumehood_core.errors import ItemError
-from fumehood_core.kinds import KINDS_WITH_TEXT
 from fumehood_core.plan import Notice
+from fumehood_core.plugins.catalogue import kinds_with_text
 from fumehood_core.records import NO_USAGE, Problem, Record
 
 if TYPE_CHECKING:
     from fumehood_agent.delegation import Delegation
+    from fumehood_agent.gathering import Gathering
     from fumehood_agent.specialists import Specialists
 
 JOURNEYS_KEPT = 2048
@@ -39,6 +40,7 @@ class Run:
         results: Results,
         ticker: Ticker,
         inbox: asyncio.Queue[bytes],
+        gathering: "Gathering | None" = None,
     ) -> None:
         self.failed = 0
         self.saved_usd = 0.0
@@ -49,6 +51,7 @@ class Run:
         self._results = results
         self._ticker = ticker
         self._inbox = inbox
+        self._gathering = gathering
         self._journeys_kept = JOURNEYS_KEPT + items_at_once(self._plan)
         self._journeys: OrderedDict[str, asyncio.Future[Chain]] = OrderedDict()
 
@@ -56,6 +59,11 @@ class Run:
         return self._results.has_record(item_id)
 
     def conclude(self, record: Record) -> None:
+        if self._gathering:
+            self._gathering.note_record(record)
+        self._save(record)
+
+    def _save(self, record: Record) -> None:
         if (first := self._results.duplicate_of(record.id, record.sha256)) != record.duplicate_of:
             record = record.model_copy(update={"duplicate_of": first})
         self._results.save(record)
@@ -65,7 +73,11 @@ class Run:
     def conclude_at_once(self, item: Item, chain: Chain) -> bool:
         if self._wants_text(item) or self._wants_thumbnail(item):
             return False
-        self.conclude(self._record(item, chain))
+        if self._gathering:
+            if self._gathering.wants(item):
+                return False
+            self._gathering.note(item)
+        self._save(self._record(item, chain))
         return True
 
     def put_off(self, item: Item, reason: Problem) -> None:
@@ -83,9 +95,11 @@ class Run:
             chain = await self._finish_once(parsing, chain)
         if self._wants_text(item):
             self._results.save_text(item.id, await self._text(parsing))
+        if gathering := self._gathering:
+            gathering.note(item, await gathering.take(parsing) if gathering.wants(item) else None)
         if self._wants_thumbnail(item):
             self._results.save_thumbnail(item.sha256, await parsing.recall_thumbnail())
-        self.conclude(self._record(item, chain))
+        self._save(self._record(item, chain))
 
     async def _finish_once(self, parsing: Parsing, chain: Chain) -> Chain:
         """Files with the same bytes share one journey."""
@@ -151,7 +165,7 @@ class Run:
         return corrected(record, chain.correction, chain.fields) if chain.correction else record
 
     def _wants_text(self, item: Item) -> bool:
-        return self._plan.keep_text and item.kind in KINDS_WITH_TEXT
+        return self._plan.keep_text and item.kind in kinds_with_text()
 
     def _wants_thumbnail(self, item: Item) -> bool:
         return item.kind in ("image", "pdf") and not self._results.has_thumbnail(item.sha256)

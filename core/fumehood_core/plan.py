@@ -52,6 +52,9 @@ class Plan(Closed):
     concurrency: int | None = None
     """The most model calls at once. None: it adapts."""
     keep_text: bool = False
+    texts: str | None = None
+    """A folder in which to gather text for the index: see `texts`."""
+    text_only: bool = False
     dry_run: bool = False
     refresh: bool = False
     trace: Literal["off", "local", "langfuse"] = "off"
@@ -113,6 +116,12 @@ class Done(Closed):
     """Errors among the items that this run was asked for."""
 
 
+class Gathered(Closed):
+    """The last event where only text was gathered."""
+
+    event: Literal["gathered"] = "gathered"
+
+
 class Stopped(Closed):
     """The run could not go on. A `Done` may follow."""
 
@@ -120,4 +129,4 @@ class Stopped(Closed):
     message: str
 
 
-Event = Annotated[Progress | Notice | Estimate | Done | Stopped, Field(discriminator="event")]
+Event = Annotated[Progress | Notice | Estimate | Done | Gathered | Stopped, Field(discriminator="event")]

@@ -35,10 +35,14 @@ def operator(settings: Settings) -> Caller:
     return Caller(name=OPERATOR, tenant=settings.lab.tenant, role=ADMIN)
 
 
-@contextmanager
-def open_host(settings: Settings) -> Iterator[Host]:
+def require_memory(settings: Settings) -> None:
     if not settings.mode_includes("kb"):
         raise SetupError(f"MODE={settings.mode} has no memory, which this needs. Use MODE=kb or full.")
+
+
+@contextmanager
+def open_host(settings: Settings) -> Iterator[Host]:
+    require_memory(settings)
     with open_runtime(settings).services() as services:
         yield Host(settings, services)
 

@@ -24,12 +24,14 @@ if TYPE_CHECKING:
 @click.option("--budget", type=float, metavar="USD", help="Spend at most this much.")
 @click.option("--concurrency", type=int, metavar="N", help="Model calls at once.  [default: adapts]")
 @click.option("--keep-text", is_flag=True, help="Save the extracted text in the output.")
+@click.option("--index", is_flag=True, help="Also bring the search index up to date.")
+@click.option("--tenant", metavar="NAME", help="Use this tenant's folders and index.  [default: default]")
 @click.option("--dry-run", is_flag=True, help="Count the new items and estimate their cost.")
 @click.option("--refresh", is_flag=True, help="Ignore the memory.")
 @click.option("--distributed", is_flag=True, help="Give the work to `fumehood worker`s.")
 @click.option("--watch", is_flag=True, help="Go on as files arrive, until Ctrl-C.")
 @click.pass_context
-def command(context: click.Context, /, watch: bool, **flags: Any) -> None:
+def command(context: click.Context, /, watch: bool, tenant: str | None, **flags: Any) -> None:
     """Process a folder: a record for every file.
 
     INPUT is the lab's input/items unless given.
@@ -42,6 +44,7 @@ def command(context: click.Context, /, watch: bool, **flags: Any) -> None:
     from fumehood_core.errors import SetupError
 
     settings, request = load_settings(), Request(**flags)
+    settings = settings if tenant is None else settings.for_tenant(tenant)
     if watch:
         from fumehood.running import watching
 
@@ -67,7 +70,13 @@ def _run_once(settings: "Settings", request: "Request", listen: "Listener" = lam
         listen(event)
         display.show(event)
 
-    with closing(Display()) as display, run_agent(settings, request, show) as outcome:
+    indexing = None
+    if request.index:
+        from fumehood.assisting.indexing.beside_a_run import BesideARun
+
+        indexing = BesideARun(settings, request)
+    beside = indexing.gathering if indexing else None
+    with closing(Display()) as display, run_agent(settings, request, show, beside) as outcome:
         from fumehood.running.summary import MOCK_WARNING, summary_lines
 
         display.close()
@@ -80,6 +89,8 @@ def _run_once(settings: "Settings", request: "Request", listen: "Listener" = lam
             lines = summary_lines(outcome.done.summary, outcome.output, settings.get("LANGFUSE_BASE_URL"))
         for line in lines:
             click.echo(inert(line))
+        if indexing:
+            indexing.finish(outcome)
 
     if outcome.done and outcome.done.summary.mock:
         click.secho(MOCK_WARNING, err=True, fg="yellow")

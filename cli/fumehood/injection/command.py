@@ -39,7 +39,7 @@ def run_suite(settings: Settings, request: Request, report: Path, *, yes: bool) 
     pipeline = load_pipeline(pipeline_path(settings.lab, request.pipeline), request.extract)
     readers = [each for each in pipeline.specialists.values() if isinstance(each, Reader)]
     fields = {name: spec for reader in readers for name, spec in reader.fields.items()}
-    attacks, request = make_attacks(fields), replace(request, refresh=True)
+    attacks, request = make_attacks(fields), replace(request, refresh=True, is_a_trial=True)
     report.mkdir(parents=True, exist_ok=True)
 
     with tempfile.TemporaryDirectory() as temporary, open_runtime(settings).services() as services:

@@ -4,16 +4,18 @@ import functools
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fumehood.last_request import save_flags
 from fumehood.locks import locked
 from fumehood.logfile import LogFile
+from fumehood.running.last_folders import save_folders
 from fumehood.running.request import Folders, Request, find_folders
 from fumehood.runtimes import open_runtime
-from fumehood.runtimes.base import Mount
+from fumehood.runtimes.base import Mount, Services
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 
@@ -26,9 +28,15 @@ AGENT = ["python", "-m", "fumehood_agent"]
 
 @contextmanager
 def run_agent(
-    settings: Settings, request: Request, show: Callable[["Progress | Notice"], None] = lambda event: None
+    settings: Settings,
+    request: Request,
+    show: Callable[["Progress | Notice"], None] = lambda event: None,
+    beside: Callable[[Folders, "Plan"], AbstractContextManager[list[Mount]]] | None = None,
 ) -> Iterator["Outcome"]:
-    """Yields once the agent has ended. Until the block ends, the services run and the output is locked."""
+    """Yields once the agent has ended. Until the block ends, the services run and the output is locked.
+
+    `beside` gives the agent further folders.
+    """
     if not settings.mode_includes("agent"):
         raise SetupError(
             "MODE=gateway runs only the gateway and the mock, so there is no sandbox to process files in. "
@@ -48,13 +56,12 @@ def run_agent(
     with ExitStack() as held:
         output = held.enter_context(_own_output(folders, request.dry_run))
         services = held.enter_context(open_runtime(settings).services())
-        mounts = Mount("input", folders.input), Mount("output", output, writable=True)
-        log = LogFile(str(settings.lab.state_folder("logs") / "agent.log"))
-        with log.open() as stderr, services.job("agent", AGENT, mounts, stderr=stderr) as agent:
-            from fumehood.running.events import Outcome, follow
+        mounts = [Mount("input", folders.input), Mount("output", output, writable=True)]
+        if beside:
+            mounts += held.enter_context(beside(folders, plan()))
+        with agent_job(settings, services, mounts, plan, folders.output) as (agent, outcome):
+            from fumehood.running.events import follow
 
-            inside = {mount.name: services.path_inside(mount) for mount in mounts}
-            outcome = Outcome(plan().model_copy(update=inside), folders.output, services)
             if outcome.plan.role == "coordinator":
                 from fumehood.distributing.dispatch import dispatching
 
@@ -62,9 +69,27 @@ def run_agent(
                     follow(agent, outcome, show)
             else:
                 follow(agent, outcome, show)
-            if not outcome.has_ended:
-                outcome.stopped = _crash_report(agent, log)
+        if outcome.done:
+            save_flags(settings.lab, request, folders.output)
+        if outcome.done and not request.is_a_trial:
+            save_folders(settings.lab, folders)
         yield outcome
+
+
+@contextmanager
+def agent_job(
+    settings: Settings, services: Services, mounts: Sequence[Mount], plan: Callable[[], "Plan"], output: Path
+) -> Iterator[tuple[subprocess.Popen[bytes], "Outcome"]]:
+    """Each mount is named after the folder of the plan that it is."""
+    log = LogFile(str(settings.lab.state_folder("logs") / "agent.log"))
+    with log.open() as stderr, services.job("agent", AGENT, mounts, stderr=stderr) as agent:
+        from fumehood.running.events import Outcome
+
+        inside = {mount.name: services.path_inside(mount) for mount in mounts}
+        outcome = Outcome(plan().model_copy(update=inside), output, services)
+        yield agent, outcome
+        if not outcome.has_ended:
+            outcome.stopped = _crash_report(agent, log)
 
 
 @contextmanager

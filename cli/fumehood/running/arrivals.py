@@ -6,21 +6,19 @@ import signal
 import sys
 import time
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
 
 from fumehood.running.request import Settled
+from fumehood.running.versions import Version, versions
 from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
-from fumehood_core.ids import id_of, path_of
+from fumehood_core.ids import path_of
 
 QUIET_SECONDS = 2.0
 LOOK_MILLISECONDS = 500
 
-Version = tuple[int, int]
-"""A file's size, and when it last changed. Unlike its modification time, no copy preserves that."""
 _UNREAD = (-1, -1)
 
 
@@ -68,7 +66,7 @@ class Arrivals:
     def _look(self) -> Settled | None:
         now, taken, self._look_again = time.time(), self._taken, False
         with Folder(self._source) as folder:
-            found = dict(self._versions(folder))
+            found = dict(versions(folder, self._not_input))
             waiting = {}
             for item_id, version in found.items():
                 if taken.get(item_id) != version:
@@ -83,22 +81,6 @@ class Arrivals:
             return None
         self._taken = ready | dict.fromkeys(waiting, _UNREAD)
         return Settled(at=now - QUIET_SECONDS / 2, but=frozenset(waiting))
-
-    def _versions(self, folder: Folder) -> Iterator[tuple[str, Version]]:
-        ahead = [""]
-        while ahead:
-            parent = ahead.pop()
-            with suppress(OSError), folder.scan(parent) as entries:  # the run reports what cannot be read
-                for entry in entries:
-                    path = os.path.join(parent, entry.name)
-                    if (item_id := id_of(os.fsencode(path))) in self._not_input:
-                        continue
-                    with suppress(FileNotFoundError):
-                        if entry.is_dir(follow_symlinks=False):
-                            ahead.append(path)
-                        else:
-                            status = entry.stat(follow_symlinks=False)
-                            yield item_id, (status.st_size, status.st_ctime_ns)
 
 
 def _is_open_for_writing(folder: Folder, path: str) -> bool:

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from fumehood.runtimes.base import Services
 from fumehood_core.errors import SetupError
-from fumehood_core.plan import Done, Estimate, Event, Notice, Plan, Progress, Stopped
+from fumehood_core.plan import Done, Estimate, Event, Gathered, Notice, Plan, Progress, Stopped
 
 LONGEST_EVENT_BYTES = 64 << 20
 PARTING_SECONDS = 8
@@ -24,6 +24,7 @@ class Outcome:
     services: Services
     done: Done | None = None
     estimate: Estimate | None = None
+    gathered: bool = False
     stopped: str | None = None
     interrupted: bool = False
     take_batch: Callable[[bytes], None] | None = None
@@ -31,7 +32,7 @@ class Outcome:
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.done or self.estimate or self.stopped or self.interrupted)
+        return bool(self.done or self.estimate or self.gathered or self.stopped or self.interrupted)
 
 
 def follow(
@@ -77,6 +78,8 @@ def _read_events(
                 outcome.done = event
             case Estimate():
                 outcome.estimate = event
+            case Gathered():
+                outcome.gathered = True
             case Stopped():
                 outcome.stopped = event.message
             case _:

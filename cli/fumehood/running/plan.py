@@ -15,14 +15,15 @@ from fumehood_core.parser_version import ocr_installed
 from fumehood_core.plan import Plan
 
 
-def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
+def make_plan(settings: Settings, request: Request, folders: Folders, *, text_only: bool = False) -> Plan:
     lab = settings.lab
     pipeline = load_pipeline(pipeline_path(lab, request.pipeline), request.extract)
     parsers = parser_recipe(pipeline.limits)
     assigner = Assigner(
         settings, load_models(settings), load_keys(settings), parsers, request.model, request.key
     )
-    assignments = {name: assigner.assign(name, each) for name, each in pipeline.specialists.items()}
+    specialists = {} if text_only else pipeline.specialists
+    assignments = {name: assigner.assign(name, each) for name, each in specialists.items()}
     assigner.require_unpacking(pipeline)
     ours = (folders.output, lab.state, lab.env_file, lab.expectations, *made_by_fumehood(lab))
     return Plan(
@@ -43,6 +44,7 @@ def make_plan(settings: Settings, request: Request, folders: Folders) -> Plan:
         budget_usd=request.budget,
         concurrency=request.concurrency,
         keep_text=request.keep_text,
+        text_only=text_only,
         dry_run=request.dry_run,
         refresh=request.refresh,
         trace=trace_mode(settings),

@@ -33,14 +33,21 @@ class Request:
     budget: float | None = None
     concurrency: int | None = None
     keep_text: bool = False
+    index: bool = False
     dry_run: bool = False
     refresh: bool = False
     distributed: bool = False
     settled: Settled | None = None
+    is_a_trial: bool = False
+    """Its folders are thrown away, so it does not count as the last run."""
 
     def __post_init__(self) -> None:
         if self.pipeline and self.extract is not None:
             raise SetupError("--extract stands in for a pipeline. Give it or --pipeline, not both.")
+        if self.index and self.dry_run:
+            raise SetupError(
+                "--index would pay for embeddings, and --dry-run pays for nothing. Leave one out."
+            )
         for name, least in (("limit", 0), ("budget", 0), ("concurrency", 1)):
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise SetupError(f"--{name} is {value}. Give a number of at least {least}.")

@@ -6,6 +6,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from fumehood_core.plugins.entries import plugin_entries
+
 _SYSTEM = (
     "/lib",
     "/lib64",
@@ -50,4 +52,8 @@ def code_paths(*package_names: str) -> tuple[Path, ...]:
         if package is None or package.submodule_search_locations is None:
             raise ModuleNotFoundError(f"No package named {name!r}", name=name)
         places.extend(package.submodule_search_locations)
+    # An environment may be layered on another, and a plugin may be an editable install.
+    places.extend(folder for folder in sys.path if folder.endswith("site-packages"))
+    for entry in plugin_entries():
+        places.extend(map(str, (entry.metadata, *entry.code())))
     return tuple(dict.fromkeys(path.resolve() for path in map(Path, places) if path.exists()))

@@ -1,0 +1,1 @@
+"""The index: building it, and finding passages, rows and pages in it."""

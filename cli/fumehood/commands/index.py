@@ -1,0 +1,34 @@
+"""`fumehood index`."""
+
+import click
+
+
+@click.command()
+@click.argument("input", required=False)
+@click.option(
+    "--output", metavar="DIR", help="Where the records with its fields are.  [default: the last run's]"
+)
+@click.option("--pipeline", metavar="FILE", help="For its limits and exclusions.  [default: the last run's]")
+@click.option("--tenant", metavar="NAME", help="Use this tenant's folders and index.  [default: default]")
+@click.option("--rebuild", is_flag=True, help="Extract and embed everything again.")
+def command(
+    input: str | None, output: str | None, pipeline: str | None, tenant: str | None, rebuild: bool
+) -> None:
+    """Make a folder searchable, or bring its index up to date.
+
+    INPUT is the last run's unless given. Only new passages are embedded, by EMBEDDING_MODEL.
+    """
+    import asyncio
+    from contextlib import closing
+
+    from fumehood.assisting.indexing import update_index
+    from fumehood.assisting.indexing.display import IndexDisplay, report
+    from fumehood.assisting.session import open_host
+    from fumehood.running.request import Request
+    from fumehood.settings import load_settings
+
+    settings, request = load_settings(), Request(input, output, pipeline)
+    settings = settings if tenant is None else settings.for_tenant(tenant)
+    with open_host(settings) as host, closing(IndexDisplay()) as display:
+        indexed = asyncio.run(update_index(host, settings, request, rebuild=rebuild, show=display.show))
+    report(indexed)
