@@ -11,14 +11,11 @@ KINDS = ("text", "image", "pdf", "document", "table", "email", "archive", "binar
 Kind = Annotated[str, Field(pattern=f"^{NAME}$", examples=list(KINDS))]
 """Open, so that a record outlives the plugin that gave it its kind."""
 
-KINDS_WITH_TEXT: tuple[Kind, ...] = ("text", "image", "pdf", "document", "table", "email")
 KINDS_WITH_MEMBERS: tuple[Kind, ...] = ("email", "archive")
 
 SANDBOX_SERVER = "sandbox"
 """The sandbox's name at the gateway, which lists its tools as `sandbox-<tool>`."""
 
-MEASURING_TOOLS: dict[str, Kind] = {f"process_{kind}": kind for kind in KINDS}
 EXTRACT_TOOL = "extract_text"
 RENDER_TOOL = "render_pages"
 UNPACK_TOOL = "unpack"
-SANDBOX_TOOLS = (*MEASURING_TOOLS, EXTRACT_TOOL, RENDER_TOOL, UNPACK_TOOL)

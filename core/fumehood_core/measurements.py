@@ -3,7 +3,7 @@
 import encodings
 import pkgutil
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, NonNegativeInt, field_validator
 
@@ -91,27 +91,6 @@ class ArchiveMeasurement(Measurement):
 class BinaryMeasurement(Measurement):
     algorithm: Literal["sha256"]
     hash: str = Field(pattern=r"^[0-9a-f]{64}$")
-
-
-MEASUREMENTS: dict[str, type[Measurement]] = {
-    "process_text": TextMeasurement,
-    "process_image": ImageMeasurement,
-    "process_pdf": PdfMeasurement,
-    "process_document": DocumentMeasurement,
-    "process_table": TableMeasurement,
-    "process_email": EmailMeasurement,
-    "process_archive": ArchiveMeasurement,
-    "process_binary": BinaryMeasurement,
-}
-
-
-def fields_of(tool: str) -> list[str]:
-    return list(MEASUREMENTS[tool].model_fields)
-
-
-def for_model(tool: str, result: dict[str, Any]) -> dict[str, Any]:
-    """What a blind specialist sees. The hash would identify the file, and make every request differ."""
-    return MEASUREMENTS[tool].model_validate(result).model_dump(exclude={"hash"})
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from fumehood_core.confinement import confine_self
 from fumehood_core.confinement.kernel import die_with
+from fumehood_core.confinement.resources import lower_limit
 from fumehood_core.sandbox_messages import MIB, failed
 from fumehood_mcp.boxes import parser_box
 from fumehood_mcp.hidden import storable
@@ -28,10 +29,10 @@ def live(parent: int, files: list[int], loaded_bytes: int) -> NoReturn:
 def _parse(replies: int, task_file: int, upload: int, members: int, *, loaded_bytes: int) -> None:
     task = Task.model_validate_json(os.pread(task_file, os.fstat(task_file).st_size, 0))
     os.write(replies, PROGRESS)
-    _limit(resource.RLIMIT_AS, loaded_bytes + task.limits.parse_mib * MIB)
-    _limit(resource.RLIMIT_FSIZE, task.bytes_left)
-    _limit(resource.RLIMIT_CORE, 0)
-    _limit(resource.RLIMIT_NOFILE, 64)
+    lower_limit(resource.RLIMIT_AS, loaded_bytes + task.limits.parse_mib * MIB)
+    lower_limit(resource.RLIMIT_FSIZE, task.bytes_left)
+    lower_limit(resource.RLIMIT_CORE, 0)
+    lower_limit(resource.RLIMIT_NOFILE, 64)
     confine_self(parser_box())
     with open(upload, "rb") as file, open(members, "wb") as into, open(replies, "wb") as out:
         file.seek(0)
@@ -65,9 +66,3 @@ def _close_all_but(kept: list[int]) -> None:
         os.closerange(first, file)
         first = file + 1
     os.closerange(first, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
-
-
-def _limit(which: int, most: int) -> None:
-    _, ceiling = resource.getrlimit(which)
-    most = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
-    resource.setrlimit(which, (most, most))

@@ -2,20 +2,14 @@
 
 from typing import NamedTuple
 
+from fumehood_core.charsets import encodes_with_controls
 from fumehood_core.measurements import TextMeasurement
-
-# UTF-16 without a byte-order mark, and ISO-2022, can be valid UTF-8 too. These bytes give them away.
-_TELLTALES = (*(bytes([control]) for control in range(7)), b"\x0e", b"\x1b$")
 
 
 class Decoded(NamedTuple):
     text: str
     """Without a byte-order mark."""
     encoding: str
-
-
-def encodes_with_controls(data: bytes | bytearray) -> bool:
-    return any(telltale in data for telltale in _TELLTALES)
 
 
 def plain_utf8(data: bytes | bytearray) -> Decoded | None:

@@ -1,0 +1,1 @@
+"""The starting points that `fumehood new` writes."""

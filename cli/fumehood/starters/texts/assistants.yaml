@@ -1,0 +1,4 @@
+assistants:
+  trial:
+    tools: [$name]
+    prompt: Use your tool to answer.

@@ -1,0 +1,5 @@
+specialists:
+  trial:
+    kinds: [text]
+    tools: [$name]
+    prompt: Measure the text, then say what you found in one sentence.
