@@ -83,8 +83,8 @@ licences: $(FUMEHOOD) ## Check the licences of the locked packages, OCR included
 	@$(UV) pip sync --quiet --python $(BIN)/python --require-hashes --target .tools/licences requirements-ocr.lock
 	@$(BIN)/python scripts/check_licences.py requirements-ocr.lock .tools/licences
 
-references: $(FUMEHOOD) ## Rewrite the command and settings references, .env.example and the pipeline's schema
-	@$(BIN)/python scripts/write_references.py
+references: $(FUMEHOOD) ## Rewrite the command and settings references, .env.example and the schemas
+	@$(BIN)/python -m scripts.references
 
 lock: | $(UV) ## Rewrite the lock files after a change to pyproject.toml
 	$(LOCK) -o requirements.lock

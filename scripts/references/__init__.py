@@ -1,0 +1,1 @@
+"""Generates the references: `make references`."""
