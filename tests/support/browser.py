@@ -76,10 +76,11 @@ class Tab:
 
 
 @contextmanager
-def open_tab(profile):
+def open_tab(profile, reaching=None):
+    """No host can be reached, but the one that is named."""
     flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
     flags += [
-        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--host-resolver-rules=MAP * ~NOTFOUND" + (f", EXCLUDE {reaching}" if reaching else ""),
         "--remote-debugging-pipe",
         f"--user-data-dir={profile}",
     ]

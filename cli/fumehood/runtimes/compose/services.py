@@ -131,11 +131,16 @@ class ComposeServices:
         with self._container(zone, argv, mounts, ["--no-TTY"], start_new_session=True, **streams) as process:
             yield process
 
-    def publish(self, port: int, places: Sequence[str]) -> None:
-        """Until this command ends, connections to the loopback port go to these places in turn."""
+    def publish(self, port: int, inside: int, containers: Sequence[str]) -> None:
+        """Until this command ends, connections to the loopback port go to these containers in turn."""
         self.project.require_service("entrance")
-        options = ["--detach", "--no-deps", f"--name={self.new_name()}", f"--publish=127.0.0.1:{port}:8000"]
-        argv = ["python", "-m", "fumehood_assistant.api.entrance", *places]
+        options = [
+            "--detach",
+            "--no-deps",
+            f"--name={self.new_name()}",
+            f"--publish=127.0.0.1:{port}:{inside}",
+        ]
+        argv = ["python", "-m", "fumehood_assistant.api.entrance", *containers]
         variables = self._with_image({})
         with self.project.turn():
             self.project.compose(variables, "run", *options, "entrance", *argv)

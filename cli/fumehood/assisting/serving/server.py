@@ -1,0 +1,116 @@
+"""Keeps the workers running until a signal says to stop."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from fumehood.assisting.serving.freshness import keep_fresh
+from fumehood.assisting.serving.notices import tell
+from fumehood.assisting.serving.port import Post, claim, share
+from fumehood.assisting.session import Host, open_assistant, open_host
+from fumehood.assisting.uploads import taking_uploads
+from fumehood.settings import Settings
+from fumehood_core.assistant.channel import Channel
+from fumehood_core.assistant.plan import AssistantPlan
+from fumehood_core.assistant.serving import GRACE_SECONDS, Serve, Stop
+from fumehood_core.assistant.uploading import MOST_UPLOAD_MIB
+from fumehood_core.errors import SetupError
+
+MOST_WORKERS = 8
+"""Each may hold nine of Postgres's hundred connections."""
+RESTART_SECONDS = 1
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def serve(settings: Settings, plan: AssistantPlan, announce: Callable[[str], None]) -> None:
+    """`announce` is given the URL once every worker is warm."""
+    workers = _number(settings, "API_WORKERS", 1, range(1, MOST_WORKERS + 1))
+    request = Serve(
+        listen="",
+        requests_per_minute=_number(settings, "API_REQUESTS_PER_MINUTE", 300, range(1, 10**9 + 1)),
+        upload_mib=_number(settings, "API_UPLOAD_MIB", 50, range(1, MOST_UPLOAD_MIB + 1)),
+    )
+    with claim(_number(settings, "API_PORT", 8000, range(65536))) as listener, open_host(settings) as host:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        _ = host.services.admin_url, host.services.gateway_address  # while Ctrl-C can still cut this short
+        posts = share(listener, host.services, workers)
+        asyncio.run(_run(host, [Worker(host, plan, request, post) for post in posts], lambda: announce(url)))
+
+
+@dataclass
+class Worker:
+    host: Host
+    plan: AssistantPlan
+    request: Serve
+    post: Post
+    warm: asyncio.Event = field(default_factory=asyncio.Event)
+    _zone: Channel | None = None
+    _stopping: bool = False
+
+    async def keep_running(self) -> None:
+        """One that fails before it has ever been warm would only fail again."""
+        while not self._stopping:
+            try:
+                async with open_assistant(self.host, self.plan, **self.post.options) as self._zone:
+                    async for _ in self._zone.stream(
+                        self.request.model_copy(update={"listen": self.post.listen})
+                    ):
+                        self.warm.set()
+            except SetupError as error:
+                if not self.warm.is_set():
+                    raise
+                tell(f"Starting a worker again. {error}")
+            if not self._stopping:
+                await asyncio.sleep(RESTART_SECONDS)
+
+    async def stop(self) -> None:
+        self._stopping = True
+        if self._zone:
+            with suppress(SetupError):
+                await self._zone.call(Stop())
+
+
+async def _run(host: Host, workers: list[Worker], announce: Callable[[], None]) -> None:
+    async def announce_and_keep_fresh() -> None:
+        for worker in workers:
+            await worker.warm.wait()
+        announce()
+        await keep_fresh(host)
+
+    async with taking_uploads(host, workers[0].request.upload_mib):
+        signalled = asyncio.create_task(_a_signal())
+        running = [asyncio.create_task(worker.keep_running()) for worker in workers]
+        tasks = [signalled, asyncio.create_task(announce_and_keep_fresh()), *running]
+        try:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in ended:
+                task.result()
+            tell("Stopping.")
+            tasks += [asyncio.create_task(worker.stop()) for worker in workers]
+            await asyncio.wait(running, timeout=GRACE_SECONDS + 1)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _a_signal() -> None:
+    """A second one is a KeyboardInterrupt, and does not wait."""
+    loop, arrived = asyncio.get_running_loop(), asyncio.Event()
+    for number in SIGNALS:
+        loop.add_signal_handler(number, arrived.set)
+    try:
+        await arrived.wait()
+    finally:
+        for number in SIGNALS:
+            loop.remove_signal_handler(number)
+            signal.signal(number, signal.default_int_handler)
+
+
+def _number(settings: Settings, name: str, default: int, allowed: range) -> int:
+    written = settings.get(name) or str(default)
+    if not (written.isdecimal() and int(written) in allowed):
+        raise SetupError(f"{name} is {written!r}. Use a whole number from {allowed[0]} to {allowed[-1]:,}.")
+    return int(written)
