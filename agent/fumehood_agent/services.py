@@ -22,7 +22,7 @@ class Services:
         self.plan = plan
         self.tracer = tracer
         self.spent = NO_USAGE
-        self.memory = Memory(os.environ.get(wiring.MEMORY_URL), plan.run_id)
+        self.memory = Memory(os.environ.get(wiring.MEMORY_URL), plan.run_id, plan.tenant)
         self._closing = closing
         closing.push_async_callback(self.memory.close)
 

@@ -12,6 +12,7 @@ from fumehood_core.limits import Limits
 from fumehood_core.pipeline import Specialist
 from fumehood_core.records import Problem, RunSummary, Source, Status
 from fumehood_core.shapes import Closed
+from fumehood_core.tenants import DEFAULT_TENANT
 
 STILL_ARRIVING = "still_arriving"
 
@@ -37,6 +38,8 @@ class Plan(Closed):
     """The input folder, as the user knows it."""
     not_input: list[str] = []
     """IDs of what lies inside the input folder but belongs to the lab, such as the output."""
+    tenant: str = DEFAULT_TENANT
+    """Whose corrections apply."""
     assignments: dict[str, Assignment]
     key: str = Field(repr=False)
     """The run's virtual key, which unpacks."""

@@ -4,7 +4,7 @@ import secrets
 from datetime import UTC, datetime
 from typing import Literal
 
-from fumehood.cleaning import made_by_fumehood
+from fumehood.cleaning import never_input
 from fumehood.config.keys import load_keys
 from fumehood.config.models import load_models
 from fumehood.config.pipeline import load_pipeline, pipeline_path
@@ -25,13 +25,14 @@ def make_plan(settings: Settings, request: Request, folders: Folders, *, text_on
     specialists = {} if text_only else pipeline.specialists
     assignments = {name: assigner.assign(name, each) for name, each in specialists.items()}
     assigner.require_unpacking(pipeline)
-    ours = (folders.output, lab.state, lab.env_file, lab.expectations, *made_by_fumehood(lab))
+    ours = (folders.output, *never_input(lab))
     return Plan(
         run_id=f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}",
         input=str(folders.input),
         output=str(folders.output),
         input_label=str(folders.input),
         not_input=sorted({found for path in ours if (found := folders.id_of(path))}),
+        tenant=lab.tenant,
         assignments=assignments,
         key=assigner.key_of().secret,
         parser_recipe=parsers,
