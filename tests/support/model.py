@@ -36,6 +36,12 @@ def call(tool, /, **arguments):
     return _always(Said(calls=((tool, json.dumps(arguments)),)))
 
 
+def calls(*asked, text=""):
+    """Several in one reply. Each is a tool and its arguments, as a dict or as the text to send."""
+    written = ((tool, given if isinstance(given, str) else json.dumps(given)) for tool, given in asked)
+    return _always(Said(text, tuple(written)))
+
+
 def cut_off(text='{"unfinished": "'):
     return _always(Said(text, cut_off=True))
 

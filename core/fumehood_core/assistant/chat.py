@@ -5,7 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from fumehood_core.assistant.callers import Caller
+from fumehood_core.assistant.channel import Request
 from fumehood_core.shapes import Closed
+
+LONGEST_MESSAGE = 100_000
 
 
 class Utterance(Closed):
@@ -35,7 +39,7 @@ class Step(Closed):
 
     type: Literal["step"] = "step"
     assistant: str
-    kind: Literal["tool", "handoff", "plan", "critique"]
+    kind: Literal["tool", "handoff", "plan", "critique", "notice"]
     detail: str
 
 
@@ -62,3 +66,32 @@ class ThreadInfo(Closed):
     updated: datetime
     untrusted: bool
     waiting: bool
+
+
+class Converse(Request[Event]):
+    caller: Caller
+    thread_id: str
+    message: str
+    assistant: str | None = None
+
+
+class Decide(Request[Event]):
+    caller: Caller
+    thread_id: str
+    decisions: dict[str, bool]
+
+
+class ReadThread(Request[Turn | None]):
+    """None if the caller has no such thread."""
+
+    caller: Caller
+    thread_id: str
+
+
+class ResetThread(Request[None]):
+    caller: Caller
+    thread_id: str
+
+
+class ListThreads(Request[list[ThreadInfo]]):
+    caller: Caller

@@ -1,0 +1,1 @@
+"""Conversations with assistants. docs/assistants.md and docs/approvals.md describe them."""

@@ -1,0 +1,1 @@
+"""`fumehood chat`: the terminal's side of a conversation."""

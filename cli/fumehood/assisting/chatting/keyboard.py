@@ -1,0 +1,37 @@
+"""Reads what the user types or pipes in."""
+
+import sys
+import termios
+
+import click
+
+
+def is_typed() -> bool:
+    return sys.stdin.isatty()
+
+
+def read_line(prompt: str) -> str | None:
+    """None at the end of input."""
+    if is_typed() and sys.stdout.isatty():
+        import readline  # noqa: F401 (gives `input` editing, and lines longer than the terminal's 4096 bytes)
+
+        try:
+            return as_text(input(prompt))
+        except EOFError:
+            click.echo()
+            return None
+    if is_typed():
+        click.echo(prompt, err=True, nl=False)
+    line = sys.stdin.buffer.readline()
+    return line.decode("utf-8-sig", "replace") if line else None
+
+
+def forget_typed_ahead() -> None:
+    """A `y` that was typed before the arguments were shown approves nothing."""
+    if is_typed():
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+
+def as_text(typed: str) -> str:
+    """An argument or a typed line may not be UTF-8."""
+    return typed.encode(errors="replace").decode()
