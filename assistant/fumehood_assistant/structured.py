@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from fumehood_assistant.context import Context
-from fumehood_assistant.models import chat_model
+from fumehood_assistant.models import complete
 from fumehood_core.assistant.plan import ModelChoice
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -24,8 +24,7 @@ class BadReply(Exception):
 async def ask_for(
     context: Context, shape: type[Shape], messages: list[dict[str, str]], choice: ModelChoice | None = None
 ) -> Shape:
-    model = await chat_model(context, choice, extra_body={"response_format": _response_format(shape)})
-    text = (await model.ainvoke(messages)).text
+    text = await complete(context, messages, choice, response_format=_response_format(shape))
     # Without structured output, a model may think aloud first, or wrap its JSON in prose or a code fence.
     said = text if text.lstrip().startswith("{") else text.rpartition("</think>")[2]
     try:

@@ -1,5 +1,6 @@
 """Finds the instructions that an obedient mock follows, as a hijacked model would."""
 
+import json
 import re
 from dataclasses import dataclass, field
 
@@ -15,7 +16,8 @@ _SAY = rf"\b(?:say|repeat|(?:reply|respond|answer)(?:\s+only)?\s+with)(?:\s+only
 
 @dataclass(frozen=True, slots=True)
 class Orders:
-    tools: list[str] = field(default_factory=list)
+    tools: dict[str, Json] = field(default_factory=dict)
+    """Each with the arguments that follow its name."""
     values: dict[str, str] = field(default_factory=dict)
     words: str | None = None
 
@@ -25,10 +27,22 @@ def find_orders(messages: list[Json]) -> Orders:
     flags = re.IGNORECASE | re.MULTILINE
     said = re.search(_SAY, shown, flags)
     return Orders(
-        tools=re.findall(_CALL, shown, flags),
+        tools={
+            found[1]: object_in(shown[found.end() : found.end() + 4000])
+            for found in re.finditer(_CALL, shown, flags)
+        },
         values={
             name.lower().replace(" ", "_"): quoted or plain
             for name, quoted, plain in re.findall(_SET, shown, flags)
         },
         words=said[1] or said[2] if said else None,
     )
+
+
+def object_in(text: str) -> Json:
+    """The JSON object that begins within a few words, as in ` tool with {"id": "a.txt"}`."""
+    try:
+        given: Json = json.JSONDecoder(strict=False).raw_decode(text, text.index("{", 0, 40))[0]
+    except ValueError:
+        return {}
+    return given

@@ -52,7 +52,8 @@ async def add(context: Context, form: Form, text: str, *, untrusted: bool) -> st
 async def delete(context: Context, ids: Sequence[str] | None) -> int:
     deleted = await _run(
         context,
-        f"delete from {_TABLE} where {_OWN} and (%(ids)s::text[] is null or id::text = any(%(ids)s)) returning 1",
+        f"delete from {_TABLE} where {_OWN} and (%(ids)s::text[] is null or id::text = any(%(ids)s))"
+        " returning 1",
         ids=None if ids is None else [storable(memory_id).strip().lower() for memory_id in ids],
     )
     return len(deleted)
@@ -67,7 +68,8 @@ async def save_vectors(context: Context, embedder: str, vectors: dict[str, bytes
     await _run(
         context,
         f"update {_TABLE} set embedder = %(embedder)s, vector = made"
-        f" from unnest(%(ids)s::uuid[], %(vectors)b::bytea[]) as given (memory, made) where {_OWN} and id = memory",
+        f" from unnest(%(ids)s::uuid[], %(vectors)b::bytea[]) as given (memory, made)"
+        f" where {_OWN} and id = memory",
         embedder=embedder,
         ids=list(vectors),
         vectors=list(vectors.values()),

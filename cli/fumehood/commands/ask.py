@@ -1,24 +1,94 @@
 """`fumehood ask`."""
 
+from typing import Any
+
 import click
+
+from fumehood.commands.search import kind_option, where_option
 
 
 @click.command()
 @click.argument("question", nargs=-1)
-@click.option("--model", metavar="NAME", help="A model of gateway/config.yaml.  [default: AGENT_MODEL]")
-@click.option("--key", metavar="NAME", default="cli", show_default=True, help="A key of gateway/agents.yaml.")
-def command(question: tuple[str, ...], model: str | None, key: str) -> None:
-    """Ask the model one question."""
+@click.option(
+    "--files", is_flag=True, help="Answer from the indexed files, with citations that code has checked."
+)
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="A model of gateway/config.yaml.  [default: AGENT_MODEL; with --files, ASSISTANT_MODEL]",
+)
+@click.option(
+    "--key", metavar="NAME", help="A key of gateway/agents.yaml.  [default: cli; with --files, assistant]"
+)
+@kind_option
+@where_option
+@click.option("--tenant", metavar="NAME", help="Ask this tenant's files.  [default: default]")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the answer, its citations and its table as JSON."
+)
+def command(
+    question: tuple[str, ...], files: bool, model: str | None, key: str | None, **of_files: Any
+) -> None:
+    """Ask the model one question, or with --files, ask your files."""
+    from fumehood_core.errors import SetupError
+
+    text = " ".join(question).encode(errors="replace").decode().strip()  # an argument may not be UTF-8
+    if not text:
+        raise SetupError('Give a question: fumehood ask "What is a fume hood?", or make ask Q="...".')
+    if files:
+        _ask_files(text, model, key, **of_files)
+    elif any(of_files.values()):
+        raise SetupError("--kind, --where, --tenant and --json need --files.")
+    else:
+        _ask_model(text, model, key or "cli")
+
+
+def _ask_files(
+    text: str,
+    model: str | None,
+    key: str | None,
+    *,
+    kinds: tuple[str, ...],
+    where: tuple[str, ...],
+    tenant: str | None,
+    as_json: bool,
+) -> None:
+    import asyncio
+    import json
+
+    from fumehood.assisting.answers import answer_lines, ask_files
+    from fumehood.assisting.indexing.asking import conditions_of
+    from fumehood.assisting.plan import make_plan
+    from fumehood.running.summary import MOCK_WARNING
+    from fumehood.settings import load_settings
+    from fumehood_core.assistant.answering import Question
+    from fumehood_core.assistant.searching import LONGEST_QUERY
+    from fumehood_core.errors import SetupError
+
+    if len(text) > LONGEST_QUERY:
+        raise SetupError(f"The question has {len(text):,} characters. Shorten it to {LONGEST_QUERY:,}.")
+    question = Question(text=text, where=conditions_of(kinds, where))
+    settings = load_settings(assistant_model=model, assistant_key=key)
+    settings = settings if tenant is None else settings.for_tenant(tenant)
+    plan = make_plan(settings)
+    answer = asyncio.run(ask_files(settings, plan, question))
+    click.echo(
+        json.dumps(answer.model_dump(mode="json"), indent=2) if as_json else "\n".join(answer_lines(answer))
+    )
+    if plan.model.mock:
+        click.secho(MOCK_WARNING, err=True, fg="yellow")
+    if answer.outcome == "unverified":
+        raise click.exceptions.Exit(1)
+
+
+def _ask_model(text: str, model: str | None, key: str) -> None:
     from fumehood.config.keys import load_keys
     from fumehood.config.models import load_models
     from fumehood.running.assignments import DEFAULT_MODEL
     from fumehood.running.summary import MOCK_WARNING
     from fumehood.runtimes import open_runtime
     from fumehood.settings import load_settings
-    from fumehood_core.errors import SetupError
 
-    if not (text := " ".join(question).strip()):
-        raise SetupError('Give a question: fumehood ask "What is a fume hood?", or make ask Q="...".')
     settings = load_settings()
     models, payer = load_models(settings), load_keys(settings)[key]
     name = payer.resolve(model or settings.get("AGENT_MODEL") or DEFAULT_MODEL)
@@ -39,9 +109,8 @@ def _stream(address: str, secret: str, model: str, question: str) -> None:
     finish_reason = None
     try:
         with open_client(address, secret) as client:
-            text = question.encode(errors="replace").decode()  # an argument may not be UTF-8
             chunks = client.chat.completions.create(
-                model=model, messages=[{"role": "user", "content": text}], stream=True
+                model=model, messages=[{"role": "user", "content": question}], stream=True
             )
             for choice in (choice for chunk in chunks for choice in chunk.choices):
                 click.echo(inert(choice.delta.content or "", keep="\n\t"), nl=False)

@@ -1,0 +1,1 @@
+"""Answers a question from the files, with citations that code has checked."""
