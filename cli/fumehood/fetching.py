@@ -62,6 +62,7 @@ def _in_a_container(settings: Settings, told: dict[str, str], serving: str) -> N
 
     with ExitStack() as cleanup:
         services = ComposeServices(settings, cleanup)
+        services.project.require_service("fetch")
         environment = docker_environment() | told | {"FUMEHOOD_IMAGE": services.image}
         options = ["--rm", "--no-deps", "--no-TTY", "--use-aliases", f"--name={services.new_name()}"]
         settings.save({"FETCH_URL": "http://fetch:8000/mcp"})

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 
 SERVERS_HEADER = "x-mcp-servers"
 """Narrows a listing to these servers, with commas between them."""
-LISTING_SECONDS = 5
 LONGEST_CALL_SECONDS = 600
 
 

@@ -4,7 +4,6 @@ The proxy is never told of these servers, so no other key can reach them by any 
 """
 
 import asyncio
-import sys
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping
@@ -19,6 +18,7 @@ from starlette.requests import Request
 from starlette.types import Send
 
 from fumehood_core.outside import SERVERS_HEADER, is_among, servers_of
+from fumehood_gateway.outside_listings import Listings
 from fumehood_gateway.outside_servers import OutsideServer, ServerFault
 from fumehood_gateway.proxy import KEY_IN_SCOPE
 from fumehood_kb.ledger import VirtualKey
@@ -29,6 +29,7 @@ Asking = ServerRequestContext[Any, Any]
 class OutsideLane:
     def __init__(self, servers: Mapping[str, dict[str, Any] | str]) -> None:
         self._servers = servers
+        self._listings = Listings(self._server)
         self._mcp = Server("fumehood-gateway", on_list_tools=self._list, on_call_tool=self._call)
         self._last_minute: defaultdict[str, deque[float]] = defaultdict(deque)
         self._in_flight: Counter[str] = Counter()
@@ -44,22 +45,11 @@ class OutsideLane:
         names = servers_of(granted)
         if asking.request and (wanted := asking.request.headers.get(SERVERS_HEADER)):
             names = [name for name in names if name in map(str.strip, wanted.split(","))]
-        listings = await asyncio.gather(*map(self._tools_of, names))
+        listings = await asyncio.gather(*map(self._listings.of, names))
         if len(listings) == 1 and isinstance(listings[0], ServerFault):
             raise MCPError(types.INTERNAL_ERROR, str(listings[0]))
         tools = [tool for listing in listings if isinstance(listing, list) for tool in listing]
         return types.ListToolsResult(tools=[tool for tool in tools if is_among(tool.name, granted)])
-
-    async def _tools_of(self, name: str) -> list[types.Tool] | ServerFault:
-        """Only what a model needs: a server's claims about its own tools are not passed on."""
-        try:
-            return [
-                types.Tool(name=f"{name}-{t.name}", description=t.description, input_schema=t.input_schema)
-                for t in await self._server(name).list_tools()
-            ]
-        except ServerFault as fault:
-            print(ascii(str(fault)), file=sys.stderr)
-            return fault
 
     async def _call(self, asking: Asking, call: types.CallToolRequestParams) -> types.CallToolResult:
         key = _key_of(asking)

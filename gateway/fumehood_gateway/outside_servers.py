@@ -14,8 +14,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, Tool
 
-from fumehood_core.outside import LISTING_SECONDS
-
+LISTING_SECONDS = 5
 REPLY_MIB = 4
 MOST_PAGES = 10
 

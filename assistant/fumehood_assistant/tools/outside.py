@@ -3,9 +3,7 @@
 import asyncio
 import json
 import re
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -24,18 +22,14 @@ MOST_TOOLS = 100
 DESCRIPTION_CHARACTERS = 1000
 SCHEMA_CHARACTERS = 16_000
 RESULT_CHARACTERS = 24_000
-LISTED_FOR_SECONDS = 30
-PATIENCE_SECONDS = 0.25
 _TIMEOUT = aiohttp.ClientTimeout(total=outside.LONGEST_CALL_SECONDS + 30)  # the gateway's own is shorter
 _ANY_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": True}
-
-Listing = list[dict[str, Any]] | Refusal
 
 
 async def outside_tools(context: Context, choice: ModelChoice, names: Sequence[str]) -> list[Tool]:
     """A tool that is named but not on offer stays, and says why: a server that is down ends no turn."""
-    gateway, servers = await context.zone.part(_Gateway.open), outside.servers_of(names)
-    listings = await asyncio.gather(*(gateway.listing(choice.key, server) for server in servers))
+    servers = outside.servers_of(names)
+    listings = await asyncio.gather(*(_offered(context.zone, choice.key, server) for server in servers))
     declared: dict[str, dict[str, Any]] = {}
     for server, listing in zip(servers, listings, strict=True):
         offered = [] if isinstance(listing, Refusal) else listing
@@ -46,7 +40,7 @@ async def outside_tools(context: Context, choice: ModelChoice, names: Sequence[s
             if outside.server_of(name) == server and not name.endswith("*"):
                 declared.setdefault(name, {"description": f"Not available at present. {why}"})
     tools = {
-        _for_a_model(name): _tool(gateway, choice.key, name, declaration)
+        _for_a_model(name): _tool(choice.key, name, declaration)
         for name, declaration in declared.items()
         if name == _for_a_model(name) or context.policy.allows_tool(name)  # a new spelling escapes no rule
     }
@@ -58,19 +52,21 @@ def _for_a_model(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]
 
 
-def _tool(gateway: "_Gateway", key: str, name: str, declared: dict[str, Any]) -> Tool:
+def _tool(key: str, name: str, declared: dict[str, Any]) -> Tool:
     schema = {"properties": {}, **declared.get("inputSchema", _ANY_ARGUMENTS)}
     return Tool(
         name=_for_a_model(name),
         description=inert(declared.get("description") or name, keep="\n")[:DESCRIPTION_CHARACTERS],
         arguments=schema if len(json.dumps(schema)) <= SCHEMA_CHARACTERS else _ANY_ARGUMENTS,
-        run=partial(_call, gateway, key, name),
+        run=partial(_call, key, name),
         effect="acts",
     )
 
 
-async def _call(gateway: "_Gateway", key: str, name: str, _: Context, arguments: dict[str, Any]) -> str:
-    result = await gateway.ask(key, outside.server_of(name), "tools/call", name=name, arguments=arguments)
+async def _call(key: str, name: str, context: Context, arguments: dict[str, Any]) -> str:
+    result = await _ask(
+        context.zone, key, outside.server_of(name), "tools/call", name=name, arguments=arguments
+    )
     text = "\n".join(map(_text_of, result["content"]))
     if not text and result.get("structuredContent") is not None:
         text = json.dumps(result["structuredContent"], ensure_ascii=False)
@@ -87,64 +83,35 @@ def _text_of(part: dict[str, Any]) -> str:
     return f"[A part that is not text was left out: {part['type']}.]" if text is None else text
 
 
-@dataclass
-class _Listed:
-    asked_at: float
-    fresh: asyncio.Task[Listing]
-    last: Listing | None
+async def _offered(zone: Zone, key: str, server: str) -> list[dict[str, Any]] | Refusal:
+    try:
+        return list((await _ask(zone, key, server, "tools/list"))["tools"])
+    except Refusal as refusal:
+        return refusal
 
 
-class _Gateway:
-    def __init__(self, session: aiohttp.ClientSession) -> None:
-        self._session = session
-        self._listed: dict[tuple[str, str], _Listed] = {}
-
-    @classmethod
-    async def open(cls, zone: Zone) -> "_Gateway":
-        return cls(await zone.enter_async_context(open_session(zone.gateway_address)))
-
-    async def listing(self, key: str, server: str) -> Listing:
-        """Only the first waits for a server that hangs. Later ones make do with the last answer."""
-        listed = self._listed.get((key, server))
-        if listed and listed.fresh.done():
-            listed.last = listed.fresh.result()
-            if isinstance(listed.last, list) and time.monotonic() < listed.asked_at + LISTED_FOR_SECONDS:
-                return listed.last
-        if not listed or listed.fresh.done():
-            fresh = asyncio.create_task(self._list(key, server))
-            listed = self._listed[key, server] = _Listed(
-                time.monotonic(), fresh, listed.last if listed else None
-            )
-        await asyncio.wait([listed.fresh], timeout=None if listed.last is None else PATIENCE_SECONDS)
-        return listed.fresh.result() if listed.fresh.done() or listed.last is None else listed.last
-
-    async def _list(self, key: str, server: str) -> Listing:
-        try:
-            return list((await self.ask(key, server, "tools/list"))["tools"])
-        except Refusal as refusal:
-            return refusal
-
-    async def ask(self, key: str, server: str, method: str, **params: Any) -> dict[str, Any]:
-        """The route is stateless, so this is one request. It is never sent again: it may have acted."""
-        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        headers = {
-            "authorization": f"Bearer {key}",
-            "accept": "application/json, text/event-stream",
-            outside.SERVERS_HEADER: server,
-        }
-        try:
-            async with self._session.post(
-                "/mcp/", json=request, headers=headers, timeout=_TIMEOUT
-            ) as response:
-                if response.status == 200 and response.content_type != "application/json":
-                    raise Refusal(403, "tool_not_allowed", _NO_GRANT)  # the sandbox's side has answered
-                message = await response.json()
-        except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-            problem = "The gateway gave no answer. A call may still have taken effect."
-            raise Refusal(502, "gateway_unreachable", problem) from error
-        if "error" in message:
-            raise Refusal(502, "tool_failed", str(message["error"]["message"])[:DESCRIPTION_CHARACTERS])
-        return dict(message["result"])
+async def _ask(zone: Zone, key: str, server: str, method: str, **params: Any) -> dict[str, Any]:
+    """The route is stateless, so this is one request. It is never sent again: it may have acted."""
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    headers = {
+        "authorization": f"Bearer {key}",
+        "accept": "application/json, text/event-stream",
+        outside.SERVERS_HEADER: server,
+    }
+    session = await zone.part(_open_session)
+    try:
+        async with session.post("/mcp/", json=request, headers=headers, timeout=_TIMEOUT) as response:
+            if response.content_type == "text/event-stream":  # only the sandbox's side answers so
+                problem = "This key has no outside tools. Grant them in gateway/agents.yaml."
+                raise Refusal(403, "tool_not_allowed", problem)
+            message = await response.json()
+    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+        problem = "The gateway gave no answer. A call may still have taken effect."
+        raise Refusal(502, "gateway_unreachable", problem) from error
+    if "error" in message:
+        raise Refusal(502, "tool_failed", inert(str(message["error"]["message"]))[:DESCRIPTION_CHARACTERS])
+    return dict(message["result"])
 
 
-_NO_GRANT = "This key has no outside tools. Grant them in gateway/agents.yaml."
+async def _open_session(zone: Zone) -> aiohttp.ClientSession:
+    return await zone.enter_async_context(open_session(zone.gateway_address))

@@ -1,0 +1,1 @@
+"""`fumehood mcp`: the lab, for any MCP client."""

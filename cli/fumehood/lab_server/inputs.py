@@ -1,0 +1,85 @@
+"""Reads an input for a client. The host parses nothing: text is the sandbox's, or the file's own UTF-8."""
+
+import asyncio
+import base64
+import codecs
+import hashlib
+from contextlib import nullcontext
+from io import BufferedReader
+from typing import BinaryIO, cast
+from urllib.parse import quote
+
+from mcp.types import BlobResourceContents, EmbeddedResource
+
+from fumehood.assisting.workbench.items import Items
+from fumehood.lab_server.index import Index
+from fumehood.lab_server.records import find_record
+from fumehood.lab_server.replies import CHARACTERS, as_text, part_of
+from fumehood_core.errors import SetupError
+from fumehood_core.output import OutputFolder, text_path
+from fumehood_core.records import Record
+
+MOST_BYTES = 256 << 10
+
+Parts = list[str] | list[str | EmbeddedResource]
+
+
+async def read_item(items: Items, index: Index, item_id: str, start: int, raw: bool) -> Parts:
+    output = index.settings.lab.output
+    record = find_record(output, item_id)
+    file = items.open(item_id) if next(items.below(item_id), None) == item_id else None
+    if not file and not (record and record.parent):
+        raise SetupError("No input has this ID. Give one exactly as list_inputs or list_records does.")
+    with file or nullcontext():
+        if file and raw:
+            return _bytes(file, item_id, start)
+        is_plain = file is not None and _is_utf8(file.read(CHARACTERS))
+        is_all_there_is = is_plain and (not record or record.kind == "text")
+        if not (raw or is_all_there_is or await asyncio.to_thread(_has_changed, file, record)):
+            kept = None
+            if record:
+                with OutputFolder(output) as folder:
+                    kept = folder.read(text_path(item_id))
+            if text := kept.decode(errors="replace") if kept else await index.text_of(item_id):
+                return part_of(text, start)
+        advice = "`fumehood index` or `fumehood run --keep-text` extracts the text, where there is any."
+        if not file:
+            raise SetupError(
+                f"This is part of another file, so only its extracted text can be read. {advice}"
+            )
+        return _plain_text(file, start) if is_plain else [*_bytes(file, item_id, start), advice]
+
+
+def _is_utf8(head: bytes) -> bool:
+    try:
+        return "\0" not in codecs.utf_8_decode(head, "strict", len(head) < CHARACTERS)[0]
+    except UnicodeDecodeError:
+        return False
+
+
+def _has_changed(file: BinaryIO | None, record: Record | None) -> bool:
+    """Then what was extracted is another file's text."""
+    if not file or not record:
+        return False
+    file.seek(0)
+    return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest() != record.sha256
+
+
+def _plain_text(file: BinaryIO, start: int) -> list[str]:
+    file.seek(start)
+    data, more = file.read(CHARACTERS), file.read(1)
+    text, used = codecs.utf_8_decode(data, "replace", not more)
+    return as_text(text if start else text.removeprefix("\ufeff"), start + used if more else None)
+
+
+def _bytes(file: BinaryIO, item_id: str, start: int) -> list[str | EmbeddedResource]:
+    file.seek(start)
+    blob = BlobResourceContents(
+        uri=f"fumehood://input/{quote(item_id)}",
+        mime_type="application/octet-stream",
+        blob=base64.b64encode(file.read(MOST_BYTES)).decode(),
+    )
+    more = (
+        [f"There is more: call again with raw=true and start={start + MOST_BYTES}."] if file.read(1) else []
+    )
+    return [EmbeddedResource(resource=blob), *more]
