@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any, Self
@@ -25,7 +26,7 @@ class Lab:
         self._meter = meter
         with socket.create_server(("127.0.0.1", 0)) as unused:
             port = unused.getsockname()[1]
-        self._environment = {
+        self.environment = {
             "GATEWAY_PORT": str(port),
             "AGENT_MODEL": "external",
             "EXTERNAL_BASE_URL": meter.model.url,
@@ -46,7 +47,7 @@ class Lab:
         """A lab that is up has served a run, so its services have finished loading."""
         if not up:
             self._do("down")
-        elif not self._services():
+        elif not self.services():
             self._do("up")
             samples = files.make(self.root / "warming", len(files.MIXED), *files.MIXED)
             self._do("run", samples, "--refresh", "--output", self.root / "warmed")
@@ -66,7 +67,7 @@ class Lab:
 
     def measure(self, items: int, *arguments: object) -> Sample:
         command = self.command(*arguments)
-        return self._meter.measure(command, items, self._services())
+        return self._meter.measure(command, items, self.services())
 
     def results(self) -> dict[str, dict[str, Any]]:
         with OutputFolder(self.output) as output:
@@ -74,13 +75,17 @@ class Lab:
 
     def command(self, *arguments: object) -> Command:
         job = "grader" if "eval" in arguments else "agent"
-        children = job if self._services() else f"{job} and services"
-        return Command([FUMEHOOD, *arguments], self.root, self._environment, "host", children)
+        children = job if self.services() else f"{job} and services"
+        return Command([FUMEHOOD, *arguments], self.root, self.environment, "host", children)
+
+    def start(self, *arguments: object) -> subprocess.Popen[bytes]:
+        """Its output is a pipe."""
+        return self._meter.start(self.command(*arguments), piped=True)
 
     def _do(self, *arguments: object) -> None:
         self._meter.run(self.command(*arguments))
 
-    def _services(self) -> list[psutil.Process]:
+    def services(self) -> list[psutil.Process]:
         if not self.root.joinpath(".fumehood").exists() or not (
             control := join_if_running(find_lab(self.root))
         ):

@@ -19,6 +19,7 @@ from bench.stand_in import StandIn
 LOOK_EVERY_SECONDS = 0.2
 _ZONES = {
     "fumehood_agent": "agent",
+    "fumehood_assistant": "assistant",
     "fumehood_eval": "grader",
     "fumehood_gateway": "gateway",
     "fumehood_mcp": "sandbox",
@@ -52,10 +53,10 @@ class Meter:
         servers = {_name(each, "other"): each for each in services} | {
             "model": psutil.Process(self.model.pid)
         }
-        cpu = Counter({name: -_tree_seconds(server) for name, server in servers.items()})
+        cpu = Counter({name: -tree_seconds(server) for name, server in servers.items()})
         calls, peaks = self.model.calls.value, dict[str, float]()
         started = time.monotonic()
-        with self._start(command) as child, open(os.pidfd_open(child.pid)) as ended:
+        with self.start(command) as child, open(os.pidfd_open(child.pid)) as ended:
             process = psutil.Process(child.pid)
             while not select.select([ended], [], [], LOOK_EVERY_SECONDS)[0]:
                 _note_peaks(peaks, _with_descendants(process, *services), command.name)
@@ -64,7 +65,7 @@ class Meter:
         self._require_success(command, child.returncode)
         cpu.update({command.name: used.user + used.system})
         cpu.update({command.children or command.name: used.children_user + used.children_system})
-        cpu.update({name: _tree_seconds(server) for name, server in servers.items()})
+        cpu.update({name: tree_seconds(server) for name, server in servers.items()})
         return Sample(
             items=items,
             seconds=round(seconds, 3),
@@ -74,10 +75,10 @@ class Meter:
         )
 
     def run(self, command: Command) -> None:
-        with self._start(command) as child:
+        with self.start(command) as child:
             self._require_success(command, child.wait())
 
-    def _start(self, command: Command) -> subprocess.Popen[bytes]:
+    def start(self, command: Command, *, piped: bool = False) -> subprocess.Popen[bytes]:
         # None of the user's settings or keys, so that no call can reach a paid model.
         inherited = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
         with self.log.open("wb") as log:
@@ -86,7 +87,7 @@ class Meter:
                 cwd=command.folder,
                 env={**inherited, "LANG": "C.UTF-8", **command.environment},
                 stdin=subprocess.DEVNULL,
-                stdout=log,
+                stdout=subprocess.PIPE if piped else log,
                 stderr=log,
             )
 
@@ -111,7 +112,7 @@ def _with_descendants(*tops: psutil.Process) -> list[psutil.Process]:
     return found
 
 
-def _tree_seconds(top: psutil.Process) -> float:
+def tree_seconds(top: psutil.Process) -> float:
     """A child's time moves to its parent when it ends, so the sum over a tree loses nothing."""
     seconds = 0.0
     for process in _with_descendants(top):

@@ -1,0 +1,1 @@
+"""Measures search: `python -m bench.search --help`."""
