@@ -1,4 +1,4 @@
-"""What fumehood made. Outside a lab, `output`, `report` and `tenants` may be anyone's, so we look for marks."""
+"""What fumehood made. Outside a lab, a folder of the usual name may be anyone's: each must bear our marks."""
 
 import shutil
 from contextlib import suppress

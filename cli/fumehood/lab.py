@@ -11,6 +11,8 @@ LAB_FILES = (
     *MARKERS,
     "agent/pipeline.schema.json",
     "gateway/config.yaml",
+    "assistant/assistants.yaml",
+    "assistant/assistants.schema.json",
     "assistant/policies.yaml",
     "eval/expectations.json",
     "input/items",

@@ -3,7 +3,7 @@
 from fumehood_assistant.guard.answers import AnswerFilter
 from fumehood_assistant.guard.auditing import audit
 from fumehood_assistant.guard.flags import incoming
-from fumehood_assistant.guard.redacting import outgoing
+from fumehood_assistant.guard.redacting import outgoing, outgoing_cell
 from fumehood_assistant.guard.topics import admit
 
-__all__ = ["AnswerFilter", "admit", "audit", "incoming", "outgoing"]
+__all__ = ["AnswerFilter", "admit", "audit", "incoming", "outgoing", "outgoing_cell"]

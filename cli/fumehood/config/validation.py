@@ -58,16 +58,27 @@ def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
             assigner.require_tools(name, specialist)
     with faults.noted(keys_file, ("keys", DEFAULT_KEY, "tools")):
         assigner.require_unpacking(pipeline)
-    with faults.noted():
-        policies = load_policies(settings)
+    assistants_side = list(_check_assistants(settings, faults))
     faults.raise_any()
     return [
         f"ok  settings: {chosen}",
         f"ok  {pipeline_file}: {', '.join(pipeline.specialists)}",
         f"ok  {settings.lab.file(MODELS_FILE)}: {', '.join(_model_names(models))}",
         f"ok  {keys_file}: {', '.join(keys.by_name)}",
-        f"ok  {settings.lab.file(POLICIES_FILE)}: {', '.join(dict.fromkeys([*BUILT_IN_ROLES, *policies.roles]))}",
+        *assistants_side,
     ]
+
+
+def _check_assistants(settings: Settings, faults: Faults) -> Iterator[str]:
+    from fumehood.config.assistants import ASSISTANTS_FILE, load_roster  # which imports this module
+
+    with faults.noted():
+        roles = dict.fromkeys([*BUILT_IN_ROLES, *load_policies(settings).roles])
+        yield f"ok  {settings.lab.file(POLICIES_FILE)}: {', '.join(roles)}"
+    # A lab that only runs a pipeline needs no key for the built-in assistant.
+    if (path := settings.lab.root / ASSISTANTS_FILE).exists():
+        with faults.noted():
+            yield f"ok  {path}: {', '.join(load_roster(settings).assistants)}"
 
 
 def _check_keys(keys: Keys, models: Models, path: Path, faults: Faults) -> None:

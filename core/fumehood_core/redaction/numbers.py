@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from stdnum import iban, luhn
+from stdnum import iban, luhn, numdb
 
 Place = tuple[int, int]
 
-LABEL_REACH = 40
+_LABEL_REACH = 40
 GAP = r"(?: {1,2}| ?[-.] ?)"
 NUMBER_WORD = r"(?:[ .-]{0,2}(?:number|num|no|nr|nummer|n[°º]|#))?"
 BETWEEN = r"""(?: is)?[\s:.#=*"'|]{0,8}"""
@@ -36,7 +37,7 @@ _LABELLED_ACCOUNT = re.compile(
 
 def is_reference(text: str, start: int) -> bool:
     """Whether the words before say that this is an invoice's number, an amount or the like."""
-    return bool(_REFERENCE.search(text, max(0, start - LABEL_REACH), start))
+    return bool(_REFERENCE.search(text, max(0, start - _LABEL_REACH), start))
 
 
 def digits(text: str) -> str:
@@ -54,13 +55,19 @@ def cards(text: str) -> Iterator[Place]:
 
 def accounts(text: str) -> Iterator[Place]:
     for found in _IBAN.finditer(text):
-        number = ""
-        for group in _GROUP.finditer(text, *found.span(1)):
+        number, length = "", _iban_length(found[1][:2].upper())
+        for group in _GROUP.finditer(text, *found.span(1)) if length else ():
             number += group[0]
-            if len(number) >= 15 and iban.is_valid(number, check_country=False):
+            if len(number) == length and iban.is_valid(number, check_country=False):
                 yield found.start(), group.end()
                 break
     for found in _LABELLED_ACCOUNT.finditer(text):
         is_date = DATE.match(found[1]) and len(digits(found[1])) > 6  # a sort code looks like a short date
         if not is_date and not DECIMALS.match(text, found.end()):
             yield found.span(1)
+
+
+@cache
+def _iban_length(country: str) -> int | None:
+    layout = numdb.get("iban").info(country)[0][1].get("bban")  # such as 4!a6!n8!n
+    return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else None

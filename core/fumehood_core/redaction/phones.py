@@ -11,7 +11,6 @@ from fumehood_core.redaction.numbers import (
     BETWEEN,
     DATE,
     DECIMALS,
-    LABEL_REACH,
     NUMBER_WORD,
     Place,
     digits,
@@ -24,26 +23,28 @@ _CANDIDATE = re.compile(rf"(?<![^\W_])(?<![^\W_]-)(?<!\d[./])(?=(\(?(?:\+ ?)?{_D
 _GROUP = re.compile(r"\d+(?![-./]?\d)|\d+(?=/)")
 _LABEL = re.compile(
     r"(?i)(?:(?<![a-z])(?:t[eé]l(?:[eé]phone|[eé]fono?)?|phone|ph|mob(?:ile?)?|m[oó]vil|cell|fax|handy|whatsapp"
-    rf"|(?:call|ring|text|reach)(?: \w{{2,4}})?(?: at| on)?)_?{NUMBER_WORD}|\b[tm]:|电话|電話){BETWEEN}\Z"
+    rf"|(?:call|ring|text|reach)(?: \w{{2,4}})?(?: at| on)?)_?{NUMBER_WORD}|\b[tm]:|电话|電話){BETWEEN}"
 )
 _NORTH_AMERICAN = re.compile(r"(?:1[-. ]?)?(?:\(\d{3}\)[ -]?\d{3}[-. ]?|\d{3}[-. ]\d{3}[-. ])\d{4}")
 
 
 def phones(text: str) -> Iterator[Place]:
-    taken = 0
+    taken, labelled = 0, {label.end() for label in _LABEL.finditer(text)}
     for found in _CANDIDATE.finditer(text):
         start = found.start()
-        if start < taken or DATE.match(text, start):
+        may_be = start in labelled or text[start] in "(+0" or _NORTH_AMERICAN.match(text, start)
+        if start < taken or not may_be or DATE.match(text, start):
             continue
         # Another number may follow on the line, so each group of digits may be the last.
         ends = [group.end() for group in _GROUP.finditer(text, *found.span(1))][::-1]
         options = [text[start:end] for end in ends if not text[end : end + 1].isdigit()]
-        if written := _phone_among([o for o in options if 7 <= len(digits(o)) <= 17], text, start):
+        options = [option for option in options if 7 <= len(digits(option)) <= 17]
+        if written := _phone_among(options, text, start, is_labelled=start in labelled):
             taken = start + len(written)
             yield start + (written[0] == "(" and ")" not in written), taken
 
 
-def _phone_among(options: list[str], text: str, start: int) -> str | None:
+def _phone_among(options: list[str], text: str, start: int, *, is_labelled: bool) -> str | None:
     def first(test: Callable[[str], object]) -> str | None:
         return next(filter(test, options), None)
 
@@ -53,13 +54,13 @@ def _phone_among(options: list[str], text: str, start: int) -> str | None:
     written = first(_is_international) or first(_is_national)
     if written and ("+" in written or not is_reference(text, start)):
         return written
-    if options and _LABEL.search(text, max(0, start - LABEL_REACH), start):
+    if is_labelled:
         return first(is_whole)
     return first(lambda written: "+" in written and is_whole(written) and _is_possible(written))
 
 
 def _is_international(written: str) -> bool:
-    if "+" not in written and not re.match(r"\(?00[ ]?[1-9]\d{0,2}\D", written):
+    if "+" not in written and not re.match(r"\(?00[ ]?[1-9]\d{0,2}\D(?!\d{4}-\d\d-\d\d)", written):
         return False
     number = _parse(re.sub(r"^\(?00", "+", written), None)
     return bool(number and phonenumbers.is_valid_number(number))
