@@ -1,13 +1,11 @@
 """The sandbox's three routes. The tools and the door each have a token of their own."""
 
-import hmac
-
 from mcp.server.transport_security import TransportSecuritySettings
-from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fumehood_core import wiring
+from fumehood_core.serving import behind
 from fumehood_mcp.children import Children
 from fumehood_mcp.door import build_door
 from fumehood_mcp.store import Store
@@ -16,14 +14,14 @@ from fumehood_mcp.tools import build_server
 
 def build_app(token: str, children: Children) -> ASGIApp:
     store = Store()
-    door = _behind(wiring.upload_token(token), build_door(store))
+    door = behind(wiring.upload_token(token), build_door(store))
     mcp = build_server(store, children).streamable_http_app(
         stateless_http=True,
         json_response=True,
         # A rebinding page has no token, and the Host differs by runtime.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-    tools = _behind(token, mcp)
+    tools = behind(token, mcp)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -37,14 +35,3 @@ def build_app(token: str, children: Children) -> ASGIApp:
             await tools(scope, receive, send)
 
     return app
-
-
-def _behind(token: str, app: ASGIApp) -> ASGIApp:
-    expected = f"Bearer {token}".encode()
-
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        given = Headers(scope=scope).get("authorization", "").encode()
-        refusal = PlainTextResponse("A bearer token is needed.", 401)
-        await (app if hmac.compare_digest(given, expected) else refusal)(scope, receive, send)
-
-    return guarded
