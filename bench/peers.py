@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,7 +46,7 @@ class Peers:
         shutil.rmtree(self.state, ignore_errors=True)
 
     def run(self, peer: str, folder: Path, count: int) -> Sample:
-        home, python = self.state / peer, _python(peer)
+        home, python = self.state / peer, python_with(REQUIREMENTS[peer])
         home.mkdir(parents=True, exist_ok=True)
         (home / "rows.json").unlink(missing_ok=True)
         environment = _OFFLINE | {
@@ -63,15 +64,15 @@ class Peers:
         return sample
 
 
-def _python(peer: str) -> Path:
-    environment = ENVIRONMENTS / "-".join(REQUIREMENTS[peer])
+def python_with(requirements: Sequence[str]) -> Path:
+    environment = ENVIRONMENTS / "-".join(requirements)
     python, installed = environment / "bin" / "python", environment / "installed"
     if not installed.exists():
-        print(f"Installing {peer} into {environment}", file=sys.stderr)
+        print(f"Installing into {environment}", file=sys.stderr)
         uv = os.environ.get("UV", "uv")
-        install = ["pip", "install", "--python", str(python), "--compile-bytecode", *REQUIREMENTS[peer]]
+        install = ["pip", "install", "--python", str(python), "--compile-bytecode", *requirements]
         for step in (["venv", "--clear", "--python", sys.executable, str(environment)], install):
             if subprocess.run([uv, "--quiet", *step]).returncode:
-                raise Failed(f"Could not install {peer}. Pass --no-peers to do without.")
+                raise Failed(f"Could not install {requirements[0]}. For a peer, --no-peers does without.")
         installed.touch()
     return python

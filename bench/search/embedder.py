@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-PACKAGES = ("huggingface_hub", "onnxruntime", "tokenizers")
+REQUIREMENTS = ("huggingface_hub==2.9.0", "onnxruntime==1.32.0", "tokenizers==1.0.1")
 DIMENSIONS, TOKENS = 384, 256
 
 Embed = Callable[[str], np.ndarray]
@@ -25,16 +25,16 @@ def random_vector(text: str) -> np.ndarray:
 
 
 def load_minilm() -> Embed:
-    hub, onnx, tokenizers = map(importlib.import_module, PACKAGES)
+    hub, onnx, tokenizers = (importlib.import_module(each.partition("==")[0]) for each in REQUIREMENTS)
     tokenizer = tokenizers.Tokenizer.from_file(hub.hf_hub_download(REPOSITORY, "tokenizer.json"))
-    tokenizer.enable_truncation(TOKENS)
-    tokenizer.no_padding()
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(TOKENS)
+    encode = tokenizer.compile().encode
     options = onnx.SessionOptions()
     options.intra_op_num_threads = 1
     model = onnx.InferenceSession(hub.hf_hub_download(REPOSITORY, "onnx/model.onnx"), options)
 
     def embed(text: str) -> np.ndarray:
-        ids = np.array([tokenizer.encode(text).ids])
+        ids = np.array([encode(text).ids])
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: np.ndarray = model.run(None, given)[0][0].mean(axis=0)
         return mean

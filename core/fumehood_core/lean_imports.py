@@ -14,16 +14,16 @@ _EAGER_PACKAGES = ("langgraph_sdk", "langsmith.types", "langchain.agents", "lang
 
 
 @contextmanager
-def lean_imports() -> Iterator[None]:
+def lean_imports(*also_eager: str) -> Iterator[None]:
     """Whatever is needed after all is loaded then, so a new release of theirs can only be slower."""
     BaseModel.model_config["defer_build"] = True
     gc.disable()
     try:
-        for name in _EAGER_PACKAGES:
+        for name in (*_EAGER_PACKAGES, *also_eager):
             _put_off(name)
         yield
     finally:
-        del BaseModel.model_config["defer_build"]
+        BaseModel.model_config.pop("defer_build", None)
         gc.freeze()
         gc.enable()
 

@@ -27,7 +27,7 @@ async def rows(context: Context, where: Sequence[Condition] = ()) -> pa.Table:
 
 
 async def pages(context: Context, item_id: str) -> list[Page]:
-    """None for an item without text."""
+    """No pages for an item without text."""
 
     async def read(snapshot: Snapshot) -> list[Page]:
         table = snapshot.rows

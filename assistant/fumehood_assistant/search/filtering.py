@@ -21,7 +21,7 @@ _FUNCTIONS = {
     ">": "greater",
     ">=": "greater_equal",
 }
-_PATHS = ("id", "parent", "duplicate_of")
+PATHS = ("id", "parent", "duplicate_of")
 """Letter case matters in these: `hr/` and `HR/` are two folders."""
 
 
@@ -31,7 +31,7 @@ def matching(table: pa.Table, conditions: Sequence[Condition]) -> pa.Array:
     for condition in conditions:
         name = column_named(table, condition.field)
         try:
-            tested = _test(table[name].combine_chunks(), condition, exact=name in _PATHS)
+            tested = _test(table[name].combine_chunks(), condition, exact=name in PATHS)
         except Mistyped as error:
             raise Refusal(400, "bad_filter", f"The filter on {name}: {error}") from error
         passes = pc.and_(passes, pc.fill_null(tested, False))

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import lancedb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fumehood_assistant.search.lance import AsyncTable, col, connect_async
 from fumehood_assistant.search.rows import own_column
 from fumehood_core.parsed import Page
 from fumehood_core.texts import Text
@@ -18,8 +18,8 @@ MOST_HOLDERS = 100
 
 @dataclass(frozen=True)
 class Places:
-    texts: lancedb.AsyncTable
-    passages: lancedb.AsyncTable | None
+    texts: AsyncTable
+    passages: AsyncTable | None
     dimensions: int | None
     stored: int
     """Passages in the table, with any that an unfinished update left."""
@@ -34,7 +34,7 @@ class Places:
 
     @classmethod
     async def open(cls, generation: Path, rows: pa.Table) -> Self:
-        database = await lancedb.connect_async(generation)
+        database = await connect_async(generation)
         texts = await database.open_table("texts")
         held = await texts.query().select(["sha256", "keys", "numbers"]).to_arrow()
         keys, pages = (held[name].combine_chunks() for name in ("keys", "numbers"))
@@ -84,5 +84,5 @@ class Places:
         return [(item_id, pages[texts[item_id]]) for item_id in sorted(texts)[:MOST_HOLDERS]]
 
     async def pages(self, sha256: str) -> list[Page]:
-        found = await self.texts.query().where(lancedb.col("sha256") == sha256).select(["json"]).to_list()
+        found = await self.texts.query().where(col("sha256") == sha256).select(["json"]).to_list()
         return Text.model_validate_json(found[0]["json"]).pages if found else []

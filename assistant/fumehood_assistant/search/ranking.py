@@ -3,10 +3,9 @@
 import asyncio
 from typing import Any, NamedTuple
 
-import lancedb
 import numpy as np
-from lancedb.query import MatchQuery
 
+from fumehood_assistant.search.lance import AsyncTable, MatchQuery
 from fumehood_assistant.search.words import identifiers_in, words_of
 
 DEPTH = 50
@@ -23,7 +22,7 @@ class Scored(NamedTuple):
 
 
 class Ranker(NamedTuple):
-    table: lancedb.AsyncTable
+    table: AsyncTable
     stored: int
     allowed: np.ndarray
     depth: int

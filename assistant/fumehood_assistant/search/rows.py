@@ -24,9 +24,9 @@ def table_of(records: Iterable[Record], declared: Mapping[str, FieldType]) -> pa
     for _, cells, _ in rows:
         columns.note(cells)
     arrays = [
-        *(_typed([row[0][place] for row in rows]) for place in range(len(LEADING))),
-        *(_typed([row[1].get(name) for row in rows], declared.get(name)) for name in columns.fields()),
-        *(_typed([row[2][place] for row in rows]) for place in range(len(TRAILING))),
+        *(typed_array([row[0][place] for row in rows]) for place in range(len(LEADING))),
+        *(typed_array([row[1].get(name) for row in rows], declared.get(name)) for name in columns.fields()),
+        *(typed_array([row[2][place] for row in rows]) for place in range(len(TRAILING))),
     ]
     table = pa.table(arrays, names=columns.header())
     # `memory` would tell one tenant that another has the same file.
@@ -38,7 +38,7 @@ def own_column(table: pa.Table, name: str) -> str:
     return f"item.{name}" if f"item.{name}" in table.column_names else name
 
 
-def _typed(cells: list[Cell], declared: FieldType | None = None) -> pa.Array:
+def typed_array(cells: list[Cell], declared: FieldType | None = None) -> pa.Array:
     with suppress(pa.ArrowException, OverflowError):
         found = pa.array(cells)
         return found.cast(_TYPES.get(declared or "", pa.string() if found.type == pa.null() else found.type))

@@ -1,6 +1,6 @@
 """Finds a page's structure by its content alone, so that renaming a file changes no passage.
 
-Nothing is parsed, and each pattern looks a bounded way ahead: hostile text costs time in step with its length.
+Nothing is parsed, and each pattern looks a bounded way ahead, so even hostile text takes linear time.
 """
 
 import csv
@@ -14,7 +14,8 @@ SAMPLE = 1 << 16
 
 _FENCE = r"^ {0,3}(?P<fence>```|~~~)"
 _MARKDOWN = re.compile(
-    rf"{_FENCE}|^(?P<marks>#{{1,6}}) +\S[^\n]{{0,200}}$|^\w[^\n]{{0,120}}(?=\n(?P<rule>={{3,200}}|-{{3,200}})$)",
+    rf"{_FENCE}|^(?P<marks>#{{1,6}}) +\S[^\n]{{0,200}}$"
+    r"|^\w[^\n]{0,120}(?=\n(?P<rule>={3,200}|-{3,200})$)",
     re.MULTILINE,
 )
 _DEFINITION = re.compile(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Found = TypeVar("Found")
 TENANTS_KEPT = 16
-PAUSES = (0, 0.1, 0.4)
+PAUSES = (0, 0.05, 0.1, 0.2, 0.3, 0.4)
 
 
 class Snapshot:

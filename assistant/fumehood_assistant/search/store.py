@@ -2,16 +2,16 @@
 
 import secrets
 import shutil
+import warnings
 from collections.abc import Collection
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
-import lancedb
 import numpy as np
 import pyarrow as pa
-from lancedb.index import FTS, IvfSq
 
+from fumehood_assistant.search.lance import FTS, AsyncConnection, AsyncTable, IvfSq, col, connect_async
 from fumehood_assistant.search.layout import ROWS, State
 from fumehood_assistant.search.words import words_of
 from fumehood_core.assistant.searching import INDEX_STATE
@@ -34,14 +34,14 @@ _TEXTS = pa.schema(
 
 class Store:
     def __init__(
-        self, folder: Path, state: State, tables: dict[str, lancedb.AsyncTable], database: Any
+        self, folder: Path, state: State, tables: dict[str, AsyncTable], database: AsyncConnection
     ) -> None:
         self.state = state
         self._folder, self._tables, self._database = folder, tables, database
 
     @classmethod
     async def open(cls, folder: Path, state: State, *, new: bool) -> Self:
-        database = await lancedb.connect_async(folder / state.generation)
+        database = await connect_async(folder / state.generation)
         if new:
             await database.create_table("texts", schema=_TEXTS)
         names = (
@@ -107,7 +107,7 @@ class Store:
         if listed:
             self.publish(erasing=True)
         for start in range(0, len(listed), DELETED_AT_ONCE):
-            await self._tables[name].delete(lancedb.col(column).isin(listed[start : start + DELETED_AT_ONCE]))
+            await self._tables[name].delete(col(column).isin(listed[start : start + DELETED_AT_ONCE]))
 
     async def index(self) -> None:
         """A word index keeps the words of deleted rows, so after a deletion it is made afresh."""
@@ -129,6 +129,7 @@ class Store:
         self.publish(erasing=False)
 
     async def _optimize(self) -> None:
+        warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")  # our readers try again
         for table in self._tables.values():
             await table.optimize(
                 cleanup_older_than=timedelta(0),

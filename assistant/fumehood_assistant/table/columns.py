@@ -11,7 +11,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.search.catalog import rows
 from fumehood_assistant.search.filtering import column_named
-from fumehood_assistant.search.rows import _typed, own_column
+from fumehood_assistant.search.rows import own_column, typed_array
 from fumehood_core.assistant.conditions import Condition
 from fumehood_core.rows import LEADING, TRAILING, cells_of
 
@@ -97,4 +97,4 @@ def _entries(cell: str | None) -> list[dict[str, Any]]:
 def _table_of(name: str, entries: Iterable[dict[str, Any]]) -> pa.Table:
     cells = [cells_of(entry, f"{name}.") for entry in entries]
     names = dict.fromkeys(column for row in cells for column in row)
-    return pa.table({column: _typed([row.get(column) for row in cells]) for column in names})
+    return pa.table({column: typed_array([row.get(column) for row in cells]) for column in names})

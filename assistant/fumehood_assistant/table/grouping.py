@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from fumehood_assistant.errors import Refusal
-from fumehood_assistant.search.filtering import _PATHS
+from fumehood_assistant.search.filtering import PATHS
 from fumehood_assistant.table.counting import note
 from fumehood_assistant.table.values import EXACT, comparable, is_number, values_of
 from fumehood_core.assistant.answering import Grouping, Measure
@@ -80,7 +80,7 @@ def _labels(table: pa.Table, grouping: Grouping, notes: list[str]) -> list[list[
         return [[period(value)] for value in values]
     else:
         labels = [[value] for value in values]
-    if grouping.field in _PATHS:
+    if grouping.field in PATHS:
         return labels
     usual = _usual_spellings(Counter(label for some in labels for label in some), notes)
     return [list({usual[label]: None for label in some}) for some in labels]

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from fumehood.assisting.indexing.notes import (
     Note,
+    index_folder,
     notes_folder,
     read_note,
     save_note,
-    stamp_of_input,
+    stamp_of,
     stamp_of_output,
 )
 from fumehood.assisting.indexing.records import current_records, declared_types
@@ -26,12 +27,13 @@ from fumehood.runtimes.base import Mount
 from fumehood.settings import Settings
 from fumehood_core.assistant.searching import PASSAGES_VERSION, Tally, Update
 from fumehood_core.errors import SetupError
+from fumehood_core.fields import FieldType
 from fumehood_core.folders import Folder
 from fumehood_core.output import JSONL, OutputFolder
 from fumehood_core.plan import Notice, Plan, Progress
 from fumehood_core.plugins.entries import plugin_entries
 from fumehood_core.plugins.versions import with_plugins
-from fumehood_core.records import Problem
+from fumehood_core.records import Problem, Record
 from fumehood_core.texts import HELD
 
 Listener = Callable[[Progress | Notice | Tally], None]
@@ -59,11 +61,19 @@ class IndexJob:
             input=portable(settings.lab, folders.input),
             output=portable(settings.lab, folders.output),
             not_input=plan.not_input,
-            input_stamp=stamp_of_input(folders.input, plan.not_input),
+            input_stamp=stamp_of(folders.input, plan.not_input),
             output_stamp="",
             recipe=hashlib.sha256(f"{PASSAGES_VERSION} {parsers}".encode()).hexdigest()[:16],
             embedding=self._zone_plan.embedding.identity,
         )
+        self._sound = None if rebuild else self._last_if_sound()
+
+    def _last_if_sound(self) -> Note | None:
+        """The last update's note, if its index can be built upon without a look inside."""
+        before, now = read_note(self._settings), self._note
+        if not before or (before.recipe, before.embedding) != (now.recipe, now.embedding):
+            return None
+        return before if before.index_stamp == stamp_of(index_folder(self._settings.lab)) else None
 
     @contextmanager
     def gathering(self) -> Iterator[Mount]:
@@ -71,9 +81,7 @@ class IndexJob:
         delete(self._texts)  # left by an update that was killed
         self._texts.mkdir()
         try:
-            before, now = read_note(self._settings), self._note
-            is_sound = before and before.finished and not self._rebuild
-            if is_sound and before and (before.recipe, before.embedding) == (now.recipe, now.embedding):
+            if self._sound:
                 (self._texts / HELD).write_bytes((self._texts.parent / HELD).read_bytes())
             yield Mount("texts", self._texts, writable=True)
         finally:
@@ -88,31 +96,45 @@ class IndexJob:
             raise SetupError(outcome.stopped or "The agent was stopped. Run `fumehood index` again.")
 
     async def embed(self, host: Host, show: Listener) -> Indexed:
-        lab, output, texts = self._settings.lab, self._folders.output, Mount("texts", self._texts)
-        note = self._note.model_copy(update={"output_stamp": stamp_of_output(output)})
-        items, lacking, whole = await asyncio.to_thread(self._join_records)
+        lab, output = self._settings.lab, self._folders.output
+        output_stamp, declared = stamp_of_output(output), declared_types(output)
+        listed, contents = await asyncio.to_thread(self._join_records, declared)
+        note = self._note.model_copy(update={"output_stamp": output_stamp, "contents": contents})
+        if self._sound and self._sound.contents == contents:
+            tally = Tally(passages=self._sound.passages)
+        else:
+            before = read_note(self._settings) or note  # its model stays until the new one has answered
+            save_note(lab, note.model_copy(update={"embedding": before.embedding}))
+            tally = await self._update(host, declared, show)
+        with Folder(self._texts.parent) as folder:
+            whole = {item.sha256 for item in listed if item.sha256 and not item.error}
+            folder.write(HELD, "\n".join(whole).encode())
+        ending = {"finished": True, "index_stamp": stamp_of(index_folder(lab)), "passages": tally.passages}
+        save_note(lab, note.model_copy(update=ending))
+        lacking = {item.id: item.error for item in listed if item.error}
+        return Indexed(self._folders, len(listed), lacking, tally, self._zone_plan.embedding.mock)
+
+    def _join_records(self, declared: dict[str, FieldType]) -> tuple[list[Record], str]:
+        """Returns the items as the agent listed them, and a digest of all that the index is made from."""
+        with OutputFolder(self._texts) as folder, folder.replacing(JSONL) as file:
+            listed = list(folder.records())
+            lacks = sorted((item.id, item.error.code) for item in listed if item.error)
+            digest = hashlib.sha256(repr((declared, lacks)).encode())
+            for record in current_records(listed, self._folders.output):
+                file.write(line := record.line() + b"\n")
+                digest.update(line)
+        return listed, digest.hexdigest()
+
+    async def _update(self, host: Host, declared: dict[str, FieldType], show: Listener) -> Tally:
+        texts, tally = Mount("texts", self._texts), Tally()
         request = Update(
             caller=operator(self._settings),
             texts=host.services.path_inside(texts),
-            recipe=note.recipe,
-            declared=declared_types(output),
+            recipe=self._note.recipe,
+            declared=declared,
             rebuild=self._rebuild,
         )
-        before = read_note(self._settings) or note  # its model stays until the new one has answered
-        save_note(lab, note.model_copy(update={"embedding": before.embedding}))
         async with open_assistant(host, self._zone_plan, indexing=True, mounts=[texts]) as zone:
             async for tally in zone.stream(request):
                 show(tally)
-        with Folder(self._texts.parent) as folder:
-            folder.write(HELD, "\n".join(whole).encode())
-        save_note(lab, note.model_copy(update={"finished": True}))
-        return Indexed(self._folders, items, lacking, tally, self._zone_plan.embedding.mock)
-
-    def _join_records(self) -> tuple[int, dict[str, Problem], set[str]]:
-        """Returns the number of items, those that lack text, and the hashes of the others."""
-        with OutputFolder(self._texts) as folder:
-            listed = list(folder.records())
-            with folder.replacing(JSONL) as file:
-                file.writelines(each.line() + b"\n" for each in current_records(listed, self._folders.output))
-        lacking = {item.id: item.error for item in listed if item.error}
-        return len(listed), lacking, {item.sha256 for item in listed if item.sha256 and not item.error}
+        return tally

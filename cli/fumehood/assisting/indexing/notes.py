@@ -32,6 +32,11 @@ class Note(Closed):
     embedding: str
     """The model's identity."""
     finished: bool = False
+    index_stamp: str = ""
+    """Of the index's files, as that update left them."""
+    contents: str = ""
+    """A digest of the items and their rows."""
+    passages: int = 0
 
     def folders(self, lab: Lab) -> Folders:
         return Folders(lab.root / self.input, lab.root / self.output)
@@ -54,8 +59,12 @@ def save_note(lab: Lab, note: Note) -> None:
         folder.write(_NOTE, note.model_dump_json().encode())
 
 
+def index_folder(lab: Lab) -> Path:
+    return lab.state / "index" / lab.tenant
+
+
 def has_index(settings: Settings) -> bool:
-    return (settings.lab.state / "index" / settings.lab.tenant / INDEX_STATE).exists()
+    return (index_folder(settings.lab) / INDEX_STATE).exists()
 
 
 def require_index(settings: Settings) -> None:
@@ -67,7 +76,7 @@ def indexed_input(settings: Settings) -> Path | None:
     return note.folders(settings.lab).input if (note := read_note(settings)) else None
 
 
-def stamp_of_input(source: Path, not_input: Collection[str]) -> str:
+def stamp_of(source: Path, not_input: Collection[str] = ()) -> str:
     digest = hashlib.sha256()
     with Folder(source) as folder:
         for version in versions(folder, set(not_input)):

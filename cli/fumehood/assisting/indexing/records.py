@@ -10,7 +10,10 @@ from fumehood_core.records import Problem, Record
 _NOT_RUN = Problem(code="not_run", message="No run has seen this yet. `fumehood run` gives it its fields.")
 _OF_THE_PATH = ("id", "parent", "name")
 _OF_THE_BYTES = ("bytes", "sha256", "kind", "media_type")
-_NO_PART_OF_A_ROW = {"evidence": {}, "transcript": [], "hidden_text": [], "doubts": [], "uncorrected": None}
+_NOT_FOR_THE_INDEX = {
+    name: Record.model_fields[name].get_default(call_default_factory=True)
+    for name in ("evidence", "transcript", "hidden_text", "doubts", "uncorrected", "source", "usage")
+}
 
 
 def current_records(listed: list[Record], output: Path) -> Iterator[Record]:
@@ -48,4 +51,4 @@ def declared_types(output: Path) -> dict[str, FieldType]:
 def _past_records(output: Path) -> Iterator[Record]:
     if output.is_dir():
         with OutputFolder(output) as folder:
-            yield from (record.model_copy(update=_NO_PART_OF_A_ROW) for record in folder.records())
+            yield from (record.model_copy(update=_NOT_FOR_THE_INDEX) for record in folder.records())

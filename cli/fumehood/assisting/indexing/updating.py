@@ -10,7 +10,7 @@ from fumehood.assisting.indexing.notes import (
     Note,
     notes_folder,
     read_note,
-    stamp_of_input,
+    stamp_of,
     stamp_of_output,
 )
 from fumehood.assisting.plan import make_plan as make_zone_plan
@@ -95,7 +95,7 @@ def _followed(lab: Lab, note: Note) -> Folders:
 
 
 def _input_is_as_noted(lab: Lab, note: Note) -> bool:
-    return note.finished and stamp_of_input(note.folders(lab).input, note.not_input) == note.input_stamp
+    return note.finished and stamp_of(note.folders(lab).input, note.not_input) == note.input_stamp
 
 
 def _refuse_to_wait() -> None:
