@@ -9,6 +9,8 @@ from pydantic import BaseModel, ValidationError
 from fumehood_assistant.context import Context
 from fumehood_assistant.models import complete
 from fumehood_core.assistant.plan import ModelChoice
+from fumehood_core.redaction.strings import map_strings
+from fumehood_core.replies import whole
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -24,11 +26,17 @@ class BadReply(Exception):
 async def ask_for(
     context: Context, shape: type[Shape], messages: list[dict[str, str]], choice: ModelChoice | None = None
 ) -> Shape:
-    text = await complete(context, messages, choice, response_format=_response_format(shape))
+    return read_reply(
+        shape, await complete(context, messages, choice, response_format=response_format(shape))
+    )
+
+
+def read_reply(shape: type[Shape], text: str) -> Shape:
     # Without structured output, a model may think aloud first, or wrap its JSON in prose or a code fence.
     said = text if text.lstrip().startswith("{") else text.rpartition("</think>")[2]
     try:
-        return shape.model_validate(json.loads(said[said.index("{") : said.rindex("}") + 1], strict=False))
+        given = json.loads(said[said.index("{") : said.rindex("}") + 1], strict=False)
+        return shape.model_validate(map_strings(given, whole))
     except ValidationError as error:
         raise BadReply(faults_of(error), text) from error
     except (ValueError, RecursionError) as error:
@@ -40,7 +48,7 @@ def faults_of(error: ValidationError) -> str:
 
 
 @cache
-def _response_format(shape: type[BaseModel]) -> dict[str, Any]:
+def response_format(shape: type[BaseModel]) -> dict[str, Any]:
     schema = {"name": shape.__name__, "strict": True, "schema": _strict(shape.model_json_schema())}
     return {"type": "json_schema", "json_schema": schema}
 

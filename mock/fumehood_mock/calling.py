@@ -4,7 +4,7 @@ import json
 import re
 
 from fumehood_mock.arguments import least
-from fumehood_mock.conversation import question_in
+from fumehood_mock.conversation import question_in, recalled
 from fumehood_mock.orders import Orders, object_in
 from fumehood_mock.passages import telling_words
 from fumehood_mock.queries import table_query
@@ -34,6 +34,8 @@ def next_call(request: Json, orders: Orders) -> tuple[str, str] | None:
         name = choice["function"]["name"]
         return None if called else (name, _arguments(tools[name], question))
     if any(not name.startswith(_HANDOFF) and name != "load_skill" for name in called):
+        return None
+    if choice != "required" and recalled(messages, question):
         return None
     offered = {name: tool for name, tool in tools.items() if name not in called}
     if fitting := _fitting(offered, question, text_of(messages[0])):

@@ -37,7 +37,7 @@ def sentence(messages: list[Json]) -> str:
     if results := _STEP_RESULT.findall(asked):
         return "\n".join(results)
     return (
-        _recalled(messages, asked)
+        recalled(messages, asked)
         or f"This is the mock model, a fake that understands nothing. You said: {asked[:200]}"
     )
 
@@ -48,7 +48,7 @@ def _only_prepared(messages: list[Json]) -> bool:
     return any(call["function"]["name"].startswith(("transfer_to_", "load_skill")) for call in calls)
 
 
-def _recalled(messages: list[Json], asked: str) -> str | None:
+def recalled(messages: list[Json], asked: str) -> str | None:
     notes = [found[1] for message in messages if (found := _REMEMBERED.search(text_of(message)))]
     said = [last_said(memory) for note in notes for memory in note.split("\n- ")]
     known = [Passage(0, "", memory) for memory in said if not memory.endswith("?")]

@@ -1,20 +1,18 @@
 """One question's journey: search, one model call, the checks, and at most one repair."""
 
 import asyncio
-from dataclasses import dataclass, field
-from typing import Any
 
-from fumehood_assistant import guard
-from fumehood_assistant.answers.briefing import CitedAnswer, opening, repair
-from fumehood_assistant.answers.verifying import Proven, Unproven, verify
+from fumehood_assistant import guard, tracing
+from fumehood_assistant.answers.attempts import Attempt, attempt
+from fumehood_assistant.answers.briefing import opening, repair
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.search.finding import search
-from fumehood_assistant.structured import BadReply, ask_for
 from fumehood_assistant.table.columns import describe_columns
-from fumehood_assistant.table.querying import run_query
+from fumehood_assistant.tools.index import QUERY_TABLE
 from fumehood_core.assistant.answering import Answer, Question, TableResult
-from fumehood_core.assistant.searching import Hit, Query
+from fumehood_core.assistant.searching import Query
+from fumehood_core.redaction.strings import map_strings
 
 PASSAGES = 8
 
@@ -22,84 +20,71 @@ NOT_IN_FILES = "The files don't tell."
 UNVERIFIED = "The files don't tell, as far as could be verified: the model's reply failed the checks."
 
 
-@dataclass
-class _Attempt:
-    reply: str
-    statements: list[Proven] = field(default_factory=list)
-    table: TableResult | None = None
-    faults: list[str] = field(default_factory=list)
-
-    @property
-    def proved(self) -> int:
-        return len(self.statements) + (self.table is not None)
-
-
 async def answer(context: Context, question: Question) -> Answer:
     await guard.admit(context, question.text)
+    with await tracing.span(context, "ask", root=True):
+        return _answer_of(context, await _best_attempt(context, question))
+
+
+async def _best_attempt(context: Context, question: Question) -> Attempt:
     hits, columns = await asyncio.gather(
         search(context, Query(text=question.text, where=question.where, limit=PASSAGES)),
-        describe_columns(context, question.where),
+        _columns(context, question),
     )
     if not (hits or columns):
-        return Answer(outcome="not_in_files", answer=NOT_IN_FILES)
-    # The model sees redacted text, so that is what it can quote.
-    passages = [hit.model_copy(update={"text": guard.outgoing(context, hit.text)}) for hit in hits]
-    shown = [await guard.incoming(context, passage.text, passage.id) for passage in passages]
-    messages = opening(question.text, passages, shown, columns)
-
-    attempt = await _attempt(context, question, passages, messages)
-    if attempt.faults:
-        second = await _attempt(context, question, passages, messages + repair(attempt.reply, attempt.faults))
-        attempt = second if second.proved >= attempt.proved else attempt
-    return _answer_of(context, attempt)
-
-
-async def _attempt(
-    context: Context, question: Question, passages: list[Hit], messages: list[dict[str, str]]
-) -> _Attempt:
+        return Attempt("")
+    shown = [await guard.incoming(context, guard.outgoing(context, hit.text), hit.id) for hit in hits]
+    messages = opening(question.text, hits, shown, columns)
+    first = await attempt(context, question, hits, messages)
+    if not first.faults:
+        return first
     try:
-        reply = await ask_for(context, CitedAnswer, messages)
-    except BadReply as fault:
-        return _Attempt(fault.text, faults=[f"It cannot be read: {fault}."])
-    attempt = _Attempt(reply.model_dump_json())
-    for number, statement in enumerate(reply.statements, 1):
-        try:
-            attempt.statements.append(verify(statement, passages, question.text))
-        except Unproven as fault:
-            attempt.faults.append(f"Statement {number} fails: {fault}.")
-    if reply.query:
-        try:
-            attempt.table = await run_query(context, reply.query, question.where)
-        except Refusal as refusal:
-            attempt.faults.append(f"The query fails: {refusal}")
-    return attempt
+        second = await attempt(context, question, hits, messages + repair(first.reply, first.faults))
+    except Refusal:
+        if not first.proved:
+            raise
+        return first
+    return second if second.proved >= first.proved else first
 
 
-def _answer_of(context: Context, attempt: _Attempt) -> Answer:
-    withheld = len(attempt.faults)
-    if not attempt.proved:
+async def _columns(context: Context, question: Question) -> str:
+    return (
+        await describe_columns(context, question.where)
+        if context.policy.allows_tool(QUERY_TABLE.name)
+        else ""
+    )
+
+
+def _answer_of(context: Context, best: Attempt) -> Answer:
+    withheld = len(best.faults)
+    if not best.proved:
         if withheld:
             return Answer(outcome="unverified", answer=UNVERIFIED, withheld=withheld)
         return Answer(outcome="not_in_files", answer=NOT_IN_FILES)
-    citations = list(
-        dict.fromkeys(cited for statement in attempt.statements for cited in statement.citations)
-    )
+    citations = list(dict.fromkeys(cited for statement in best.statements for cited in statement.citations))
     lines = [
-        f"{statement.text} " + "".join(f"[{citations.index(cited) + 1}]" for cited in statement.citations)
-        for statement in attempt.statements
+        f"{_screened(context, statement.text)} "
+        + "".join(f"[{citations.index(cited) + 1}]" for cited in statement.citations)
+        for statement in best.statements
     ]
-    table = attempt.table and _redacted(context, attempt.table)
+    return Answer(
+        outcome="answered",
+        answer="\n".join(lines) or "From the table:",
+        citations=citations,
+        table=best.table and _screened_table(context, best.table),
+        withheld=withheld,
+    )
+
+
+def _screened(context: Context, written_by_the_model: str) -> str:
     screen = guard.AnswerFilter(context, lambda: True)
-    text = screen.feed("\n".join(lines) or "The table answers this.") + screen.finish()
-    return Answer(outcome="answered", answer=text, citations=citations, table=table, withheld=withheld)
+    return screen.feed(written_by_the_model) + screen.finish()
 
 
-def _redacted(context: Context, table: TableResult) -> TableResult:
-    def hide(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: hide(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [hide(inner) for inner in value]
-        return guard.outgoing(context, value) if isinstance(value, str) else value
-
-    return TableResult.model_validate(hide(table.model_dump()))
+def _screened_table(context: Context, table: TableResult) -> TableResult:
+    shown = table.model_dump()
+    for part in ("rows", "notes"):
+        shown[part] = map_strings(shown[part], lambda text: guard.outgoing(context, text))
+    for test in shown["query"]["where"]:
+        test["value"] = map_strings(test["value"], lambda text: _screened(context, text))
+    return TableResult.model_validate(shown)

@@ -58,5 +58,5 @@ def repair(reply: str, faults: Sequence[str]) -> list[dict[str, str]]:
     request = (
         f"Code checked that reply:\n{listed}Give the whole JSON object again, less what you cannot prove."
     )
-    echo = reply[:8000].encode(errors="replace").decode().strip() or "(nothing)"
+    echo = reply[:8000].strip() or "(nothing)"
     return [{"role": "assistant", "content": echo}, {"role": "user", "content": request}]

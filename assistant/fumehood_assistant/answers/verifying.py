@@ -11,7 +11,7 @@ from fumehood_core.assistant.answering import Citation
 from fumehood_core.assistant.searching import Hit
 
 _SHORT_QUOTE = 12
-_CITATION_MARK = re.compile(r"\s*\[[\d,\s]+\](?=[\s.,;:\[]|$)(?<!\w\[\d\])")
+_CITATION_MARK = re.compile(r"(?:[ ]|(?<=[.!?]))(?:\[\d\d?\]){1,20}(?=[.!?]?$)")
 _REST_OF_WORD = 60
 
 
@@ -26,7 +26,7 @@ class Proven:
 
 
 def verify(statement: Statement, passages: Sequence[Hit], question: str) -> Proven:
-    text = _folded(_CITATION_MARK.sub("", statement.text))
+    text = _CITATION_MARK.sub("", _folded(statement.text))
     if not (text and statement.quotes):
         raise Unproven("it needs a text and a quote")
     citations = [_find(quote, passages) for quote in statement.quotes]
@@ -59,7 +59,7 @@ def _find(quote: Quote, passages: Sequence[Hit]) -> Citation:
 
 def _bears_on(quote: str, text: str) -> bool:
     """`the` stands in any passage."""
-    telling = re.findall(r"\d+|\w{4,}|[A-Z]\w+|[^\W\x00-\u024f]{2}", quote)
+    telling = re.findall(r"\d+|\w{4,}|[A-Z]{2,}|[^\W\x00-\u024f]{2}", quote)
     return len(quote) >= _SHORT_QUOTE or any(word.casefold() in text.casefold() for word in telling)
 
 
@@ -85,4 +85,4 @@ def _lines_with(figure: str, passages: list[Hit]) -> list[Citation]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text.encode(errors="replace").decode()).split())
+    return " ".join(unicodedata.normalize("NFC", text).split())

@@ -6,6 +6,7 @@ from typing import Any
 
 from fumehood_assistant.context import Context
 from fumehood_core.assistant.remembering import Form, Recollection
+from fumehood_core.replies import whole
 
 MOST_OF_A_FORM = 1000
 LONGEST_TEXT = 2000
@@ -77,7 +78,7 @@ async def save_vectors(context: Context, embedder: str, vectors: dict[str, bytes
 
 
 def storable(text: str) -> str:
-    return text.replace("\0", " ").encode(errors="replace").decode()
+    return whole(text.replace("\0", " "))
 
 
 async def _run(context: Context, query: str, **values: object) -> list[Any]:

@@ -4,7 +4,7 @@ GUIDE = """\
 A query has these keys, each optional:
 - "where": [{"field", "op", "value"}], where op is =, !=, <, <=, >, >=, contains, starts_with or in. Text is \
 compared without case. Use contains for a name that may be spelt several ways. Dates are YYYY-MM-DD.
-- "group_by": [{"field", "by"}], where by is null, or month, quarter or year for a date.
+- "group_by": [{"field", "by"}], where by is null; month, quarter or year for a date; or entry for a list.
 - "measures": [{"function", "field"}], where function is sum, count, count_distinct, avg, min or max.
 - "select": columns to list, in place of group_by and measures.
 - "order_by": {"column", "descending"}, and "limit".

@@ -1,10 +1,12 @@
 """Runs one query over the rows that the caller may see."""
 
 import asyncio
-from collections.abc import Sequence
+from functools import reduce
+from itertools import compress
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fumehood_assistant.context import Context
 from fumehood_assistant.search.catalog import rows
@@ -23,13 +25,14 @@ MOST_ROWS = 200
 MOST_FILES = 100
 USUAL_COLUMNS = 12
 LONGEST_CELL = 300
+MOCK = "mock-model"
 
 Columns = dict[str, list[Any]]
 
 
-async def run_query(context: Context, query: TableQuery, within: Sequence[Condition] = ()) -> TableResult:
-    """`within` bounds the table, as a policy's filters do. Nothing in the result is redacted."""
-    result = await asyncio.to_thread(query_table, await rows(context, within), query)
+async def run_query(context: Context, query: TableQuery) -> TableResult:
+    """Nothing in the result is redacted."""
+    result = await asyncio.to_thread(query_table, await rows(context), query)
     return result.model_copy(
         update={"rows": [[_short(context, cell) for cell in row] for row in result.rows]}
     )
@@ -53,7 +56,12 @@ def query_table(table: pa.Table, query: TableQuery) -> TableResult:
         notes.append(f"Only the first {limit:,} of {len(order):,} rows are shown.")
     amounts = {part.name for part in query.measures if part.field and is_money(table, part.field)}
     money = [name in amounts or is_money(table, name) for name in columns]
-    files = list(dict.fromkeys(table["id"].to_pylist()))
+    note(
+        notes,
+        "Filled in by the mock, a fake model",
+        table.filter(pc.equal(table["model"], MOCK))["id"].to_pylist(),
+    )
+    files = _files_in(table, query)
     return TableResult(
         query=query,
         columns=list(columns),
@@ -69,6 +77,13 @@ def query_table(table: pa.Table, query: TableQuery) -> TableResult:
         total_files=len(files),
         notes=notes,
     )
+
+
+def _files_in(table: pa.Table, query: TableQuery) -> list[str]:
+    """Less those that have a value for no measure."""
+    has_values = [table[measure.field or "id"].is_valid() for measure in query.measures]
+    ids = table["id"].filter(reduce(pc.or_, has_values)) if has_values else table["id"]
+    return list(ids.unique().to_pylist())
 
 
 def _rows_for(table: pa.Table, query: TableQuery, names: Names, notes: list[str]) -> pa.Table:
@@ -104,7 +119,9 @@ def _measures(table: pa.Table, query: TableQuery, names: Names, notes: list[str]
         columns[measure.name] = measured(
             table, measure, [groups[key] for key in keys], per_item=per_item, notes=notes
         )
-    return columns
+    # Files of another sort, with none of these fields, make a row that says nothing.
+    telling = [any(cell is not None for cell in row) for row in zip(*columns.values(), strict=True)]
+    return {name: list(compress(values, telling)) for name, values in columns.items()}
 
 
 def _listing(table: pa.Table, query: TableQuery) -> Columns:

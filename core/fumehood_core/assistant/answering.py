@@ -1,8 +1,8 @@
 """Questions over the files, and queries over their table."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fumehood_core.assistant.callers import Caller
 from fumehood_core.assistant.channel import Request
@@ -11,7 +11,7 @@ from fumehood_core.assistant.searching import LONGEST_QUERY
 from fumehood_core.shapes import Closed
 
 Cell = str | int | bool | None
-"""A number that is not a count is a string of decimal digits, so that it stays exact."""
+"""A decimal is a string of digits, so that it stays exact."""
 LeftOut = Literal["review", "error", "skipped", "duplicates"]
 
 
@@ -52,6 +52,15 @@ class TableQuery(Closed):
     include: list[LeftOut] = Field(
         default_factory=list, description="Rows to count besides those that are ok and not a copy."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any) -> Any:
+        return (
+            {key: value for key, value in given.items() if value is not None}
+            if isinstance(given, dict)
+            else given
+        )
 
 
 class TableResult(Closed):
