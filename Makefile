@@ -20,7 +20,7 @@ LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --generate-h
 ALIASES := connect eval review export trace runs forget validate report check tour up down ps logs mode keys kb \
 	seed shell clean index chat serve users memories audit new
 
-.PHONY: help install ocr plugin run ask search $(ALIASES) test bench lint licences references lock
+.PHONY: help install ocr plugin unplug run ask search $(ALIASES) test bench lint licences references lock
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  make %-10s %s\n", $$1, $$2}'
@@ -31,6 +31,8 @@ ocr: .venv/.ocr ## Add OCR, for photos and scanned pages
 plugin: $(FUMEHOOD) ## Install a plugin: PLUGIN=FOLDER or a package's name
 	@echo fumehood | $(UV) pip install --python $(BIN)/python --constraints requirements.lock --excludes - \
 		$$(test -d "$$PLUGIN" && echo --editable) "$${PLUGIN:?Name one: make plugin PLUGIN=examples/json-plugin}"
+unplug: $(FUMEHOOD) ## Remove a plugin: PLUGIN=NAME
+	@$(UV) pip uninstall --python $(BIN)/python "$${PLUGIN:?Name one: make unplug PLUGIN=fumehood-json}"
 
 run: $(FUMEHOOD) ## Process input/items, or ARGS=FOLDER
 	@$(FUMEHOOD) run $${ITEM:+"--item=$$ITEM"} $${KEY:+"--key=$$KEY"} $(ARGS)

@@ -45,7 +45,7 @@ def licences_of(package: Distribution) -> set[str]:
         or about.get_all("License", [])
     )
     # The free-text field is too untidy to require anything of, but it may give a copyleft away.
-    named += re.findall(r"\A\s*(A?GPL\S*)", about.get("License", ""))
+    named += re.findall(r"\A\s*(A?GPL\S*)", "".join(about.get_all("License", [])))
     expressions = (SPELLINGS.get(line := name.strip().partition("\n")[0], line) for name in named)
     return {part.strip("() ") for each in expressions for part in re.split(" AND | OR ", each)} or {"unknown"}
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from fumehood_core.plugins.entries import NAME
 
 KINDS = ("text", "image", "pdf", "document", "table", "email", "archive", "binary")
-"""Our own. `plugins.catalogue` has all that are installed."""
+"""Our own, for editors to suggest. `plugins.catalogue` has all that are installed."""
 Kind = Annotated[str, Field(pattern=f"^{NAME}$", examples=list(KINDS))]
 """Open, so that a record outlives the plugin that gave it its kind."""
 

@@ -20,6 +20,8 @@ def leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
     if isinstance(value, list) and value:
         for key, inner in value if isinstance(value, Members) else enumerate(value):
             yield from leaves(inner, (*path, str(key)))
+    elif isinstance(value, Members):
+        yield path, "{}"
     else:
         yield path, value if isinstance(value, str) else json.dumps(value)
 

@@ -12,7 +12,7 @@ _IN_YAML = re.compile(r"^[^#\n]*?(?:os\.environ/|\benv: )(\w+)", re.MULTILINE)
 
 def settings_read(checkout: Path) -> dict[str, Path]:
     """With a file that reads each."""
-    found = {}
+    found: dict[str, Path] = {}
     for path in sorted(checkout.glob("cli/**/*.py")):
         found |= dict.fromkeys(_names_in(ast.parse(path.read_bytes())), path)
     for path in checkout.glob("gateway/*.yaml"):

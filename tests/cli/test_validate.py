@@ -55,7 +55,7 @@ def test_a_sound_lab_passes(validate):
         ("prompt:", "promt:", 5, "Did you mean `prompt`?"),
         ("prompt:", "promt:", 2, "add `prompt`"),
         ("    kinds", "\tkinds", 3, "Indent with spaces"),
-        ("[text]", "[txt]", 3, "'text', 'image'"),
+        ("[text]", "[txt]", 3, "use one of: archive, binary"),
         ("[text]", "text", 3, "expected a list"),
         ("process_text", "process_txt", 4, "process_text"),
         ("Measure", "Note: measure", 5, "put quotes around"),

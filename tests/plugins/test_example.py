@@ -1,6 +1,7 @@
 """examples/json-plugin, really installed, through the real command on both runtimes."""
 
 import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -50,6 +51,7 @@ def test_from_installing_to_removing(environment, own_lab, tmp_path):
 
     plugin = copy_of_plugin(tmp_path, TRIPWIRE)
     environment.install("--editable", plugin)
+    assert subprocess.run([environment.python, "-c", "import fumehood_json"]).returncode == 99
     unchanged = lab.run()
     assert unchanged.records["order.json"].kind == "json", unchanged.stderr
     assert unchanged.sources == {"order.json": "memory", "note.txt": "memory"}
@@ -72,7 +74,7 @@ def test_from_installing_to_removing(environment, own_lab, tmp_path):
     for command in (["review", "order.json", "--set", "total=13"], ["export"], ["report"], ["eval"]):
         done = lab.fumehood(*command)
         assert done.returncode == 0, done.stdout + done.stderr
-    assert "Install its plugin" in lab.run(*ITS_PIPELINE).stderr or "no tool" in lab.run(*ITS_PIPELINE).stderr
+    assert "There is no kind 'json'. Install its plugin" in lab.run(*ITS_PIPELINE).stderr
 
 
 @pytest.mark.slow

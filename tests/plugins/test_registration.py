@@ -1,6 +1,7 @@
 """What the host, the agent and the assistant make of an installed package."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -14,7 +15,7 @@ from fumehood_core.errors import SetupError
 from fumehood_core.kinds import KINDS
 from fumehood_core.parser_version import parsers_installed
 from fumehood_core.plugins import assistant_tool_names
-from fumehood_core.plugins.catalogue import for_model, kinds, measuring_tools
+from fumehood_core.plugins.catalogue import fields_of, for_model, kinds, kinds_with_text, measuring_tools
 from fumehood_core.sandbox_messages import accept
 from support.plugins import CHECKOUT, JSON_PLUGIN
 
@@ -44,6 +45,15 @@ def test_a_signature_tells_the_kind_and_imports_nothing(install, encoding):
     assert kind_of('\r\n {"total": 12}') == kind_of("[1, 2, 3]") == ("json", "application/json")
     assert kind_of("[1] Smith, 2019") == kind_of("[section]\na = 1") == ("text", "text/plain")
     assert "acme" not in sys.modules
+
+
+def test_the_kind_and_the_tool_in_the_docs_register(install):
+    page = (CHECKOUT / "docs/plugins.md").read_text()
+    source = "".join(re.findall(r"```python\n(from fumehood_mcp.*?)```", page, re.DOTALL))
+    install("acme", {"acme.py": source}, kinds="memo = acme:MEMO", sandbox_tools="urgency = acme:TOOL")
+    assert classify(b"MEM\0Hello", 9, None) == ("memo", "application/x-memo")
+    assert classify(b"MEN\0Hello", 9, None)[0] == "binary"
+    assert "memo" in kinds_with_text() and fields_of("urgency") == ["bytes", "urgent", "edition"]
 
 
 def test_a_kind_that_no_specialist_names_goes_with_the_one_that_it_refines(install):

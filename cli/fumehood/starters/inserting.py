@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import RootModel
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from fumehood.config.yaml_file import load_yaml
 from fumehood_core.errors import SetupError

@@ -30,5 +30,5 @@ PROCESS_DOCUMENT = _tool("document", "documents", measurements.DocumentMeasureme
 PROCESS_TABLE = _tool("table", "tables", measurements.TableMeasurement)
 PROCESS_EMAIL = _tool("email", "mail", measurements.EmailMeasurement)
 PROCESS_ARCHIVE = _tool("archive", "archives", measurements.ArchiveMeasurement)
-PROCESS_BINARY = SandboxTool.model_construct(kind="binary", result=measurements.BinaryMeasurement)
+PROCESS_BINARY = SandboxTool.model_construct(kind="binary", measure="", result=measurements.BinaryMeasurement)
 """It has no parser: the sandbox hashes each upload anyway."""

@@ -14,7 +14,7 @@ Parser = Callable[..., Any] | str
 
 class FileKind(Closed):
     read: Parser | None = None
-    """Gives the pages of text. Where it is missing or gives None, the refined kind's parser reads the file."""
+    """Gives the pages of text. If it is missing or gives None, the refined kind's parser reads the file."""
     refines: Literal["text", "binary"] | None = None
     """The kind that these files have without the plugin. Only our own kinds refine none."""
     signature: bytes | None = None

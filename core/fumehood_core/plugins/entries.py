@@ -44,7 +44,7 @@ class Entry(NamedTuple):
     def code(self) -> list[Path]:
         """Its top-level module or package, wherever an editable install has left that."""
         spec = find_spec(self.module.partition(".")[0]) if self.module[:1].isalpha() else None
-        places = (spec.submodule_search_locations or [spec.origin]) if spec else []
+        places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
         return [Path(place) for place in places if place]
 
     def fault(self, cause: str) -> SetupError:
@@ -56,7 +56,7 @@ class Entry(NamedTuple):
 
 @cache
 def all_entries() -> tuple[Entry, ...]:
-    # This takes 2 ms over 200 packages. Importing and asking importlib.metadata takes over ten times that.
+    # Every run does this twice, and importlib.metadata takes many times as long.
     packages: dict[str, str] = {}
     for folder in sys.path:
         with suppress(OSError):

@@ -33,7 +33,7 @@ def ensure_image(settings: Settings) -> str:
 
 def _code() -> dict[str, bytes]:
     """The installed packages, laid out as in a checkout, so that a wheel builds the same image."""
-    files = {}
+    files: dict[str, bytes] = {}
     for zone in ZONES:
         package = find_spec(f"fumehood_{zone}")
         assert package and package.origin
