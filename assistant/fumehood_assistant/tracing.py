@@ -23,9 +23,10 @@ async def span(
     context: Context, name: str, type: SpanType = "span", **attributes: Any
 ) -> AbstractContextManager[OpenSpan]:
     """Says whose it is. A thread's traces make one session."""
-    whose = {"user": context.caller.name, "tenant": context.caller.tenant}
-    session = {SESSION: context.thread_id} if context.thread_id else {}
-    return (await context.zone.part(tracer)).span(name, type, **(attributes | whose | session))
+    whose: dict[str, Any] = {"user": context.caller.name, "tenant": context.caller.tenant}
+    if context.thread_id:
+        whose[SESSION] = context.thread_id
+    return (await context.zone.part(tracer)).span(name, type, **(attributes | whose))
 
 
 async def _finish(delivery: Delivery) -> None:

@@ -95,9 +95,10 @@ async def test_spans_belong_to_the_thread_and_hold_text_only_if_asked(context, m
     monkeypatch.setattr(tracing, "tracer", recording)
     with await tracing.span(context, "turn", root=True):
         await models.complete(context, HELLO)
-    context.zone.plan = context.zone.plan.model_copy(update={"trace_prompts": True})
-    await models.complete(context, HELLO)
+    context.zone.plan = context.zone.plan.model_copy(update={"trace": "langfuse", "trace_prompts": True})
+    await (await models.chat_model(context, streaming=True)).ainvoke(HELLO)
     plain, turn, full = spans
     assert (plain.parent_id, plain.attributes["session"]) == (turn.span_id, "thread-1")
-    assert plain.attributes["cost_usd"] > 0 and "I am" not in json.dumps(plain.attributes)
+    assert full.attributes["cost_usd"] == pytest.approx(plain.attributes["cost_usd"]) != 0
+    assert "I am" not in json.dumps(plain.attributes)
     assert "I am [EMAIL_" in json.dumps(full.attributes) and "ann@" not in json.dumps(full.attributes)

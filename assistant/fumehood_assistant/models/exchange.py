@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.guard.redacting import redactor
 from fumehood_assistant.models.gateway import broken_reply, post
+from fumehood_assistant.models.prices import list_cost
 from fumehood_core import replies, wiring
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.records import NO_USAGE, Usage
@@ -23,6 +25,9 @@ Message = dict[str, Any]
 MAX_TOKENS = 4096
 PATIENCE_SECONDS = 30
 LONGEST_EVENT_BYTES = 16 << 20
+
+METER: ContextVar[list[Usage] | None] = ContextVar("meter", default=None)
+"""Whoever sets it learns what each chat call below them used."""
 
 
 @dataclass
@@ -72,7 +77,11 @@ async def exchange(
         if redacting and (shown := redacting.finish()):
             reply.text += shown
             yield shown
+        if (meter := METER.get()) is not None:
+            meter.append(reply.usage)
         span.attributes |= reply.usage.model_dump(exclude={"model_calls"})
+        if request.get("stream") and context.zone.plan.trace == "langfuse":
+            span.attributes["cost_usd"] = await list_cost(context, choice, reply.usage)
         if context.zone.plan.trace_prompts:
             span.attributes |= {
                 "input": map_strings(request["messages"], replies.whole),
@@ -110,7 +119,8 @@ async def _receive(
 
 def _add_calls(reply: Reply, pieces: list[dict[str, Any]]) -> None:
     for number, piece in enumerate(pieces):
-        call, function = reply.calls.setdefault(piece.get("index", number), ToolCall()), piece["function"]
+        call = reply.calls.setdefault(piece.get("index", number), ToolCall())
+        function = piece.get("function") or {}
         call.id = call.id or replies.whole(piece.get("id"))
         call.name = call.name or replies.whole(function.get("name"))
         call.written += function.get("arguments") or ""

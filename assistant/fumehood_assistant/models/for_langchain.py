@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from typing import Any
 
-import langsmith
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import (
     AIMessage,
@@ -31,9 +30,6 @@ class GatewayChat(BaseChatModel):
     choice: ModelChoice = Field(exclude=True)
     request: dict[str, Any]
     streaming: bool = False
-
-    def model_post_init(self, context: Any) -> None:
-        langsmith.configure(enabled=False)  # whatever the environment says
 
     @property
     def _llm_type(self) -> str:
@@ -74,7 +70,7 @@ class GatewayChat(BaseChatModel):
         request, reply = self._request(messages, stop=stop, **options) | _STREAM, Reply()
         async with aclosing(exchange(self.context, self.choice, request, reply)) as pieces:
             async for piece in pieces:
-                yield ChatGenerationChunk(message=AIMessageChunk(piece))
+                yield ChatGenerationChunk(message=AIMessageChunk(content=piece))
         yield ChatGenerationChunk(message=_end(reply, ""))
 
     def _request(self, messages: list[BaseMessage], **options: Any) -> dict[str, Any]:
@@ -99,7 +95,7 @@ def _end(reply: Reply, text: str) -> AIMessageChunk:
     ]
     used, made = reply.usage.input_tokens, reply.usage.output_tokens
     return AIMessageChunk(
-        text,
+        content=text,
         tool_call_chunks=calls,
         usage_metadata={"input_tokens": used, "output_tokens": made, "total_tokens": used + made},
         response_metadata={"finish_reason": reply.finish},

@@ -6,12 +6,10 @@ from fumehood.config.models import load_models
 from fumehood.config.yaml_file import load_yaml, place_of
 from fumehood.settings import Settings
 from fumehood_core.assistant.policies import POLICIES_FILE, Policies, matches
+from fumehood_core.assistant.uploading import UPLOAD
 from fumehood_core.errors import SetupError
 from fumehood_core.outside import is_outside, server_of
 from fumehood_core.plugins import assistant_tool_names
-
-UPLOAD = "upload"
-"""A route of the API, which is allowed and denied as a tool is."""
 
 
 def load_policies(settings: Settings) -> Policies:
