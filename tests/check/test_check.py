@@ -9,16 +9,17 @@ import pytest
 from fumehood.check import check, places
 from fumehood.check.claims import Attempt, Claim, Outcome
 from fumehood.runtimes import zones
+from fumehood.runtimes.base import Mount
 from fumehood.runtimes.local import services
 from fumehood_core.confinement import switchboard
 
 
-def change_agents_box(patch, change):
+def change_box(patch, whose, change):
     box_of = services.box_of
 
     def changed(zone, lab, mounts, *rest):
         box = box_of(zone, lab, mounts, *rest)
-        return change(box, mounts[0].path) if zone == "agent" else box
+        return change(box, mounts[0].path) if zone == whose else box
 
     patch.setattr(services, "box_of", changed)
 
@@ -28,15 +29,50 @@ def change_agents_environment(patch, extra):
     patch.setattr(zones, "agent_environment", lambda *args, **named: environment(*args, **named) | extra())
 
 
-def input_is_writable(lab, patch):
-    def change(box, input):
-        return replace(box, read=[path for path in box.read if path != input], write=[*box.write, input])
+def made_writable(box, folder):
+    return replace(box, read=[path for path in box.read if path != folder], write=[*box.write, folder])
 
-    change_agents_box(patch, change)
+
+def input_is_writable(lab, patch):
+    change_box(patch, "agent", made_writable)
+
+
+def index_is_writable(lab, patch):
+    change_box(patch, "assistant", made_writable)
+
+
+def assistant_reads_the_input(lab, patch):
+    change_box(patch, "assistant", lambda box, _: replace(box, read=[*box.read, lab.root / "input"]))
+
+
+def assistant_has_a_password(lab, patch):
+    environment, extra = zones.assistant_environment, {"OTHER": lab.settings.get("KB_GATEWAY_PASSWORD")}
+    patch.setattr(zones, "assistant_environment", lambda **named: environment(**named) | extra)
+
+
+def workbench_reads_the_lab(lab, patch):
+    def start(services, folder, order):
+        argv = ["python", "-c", f"import os; os.chdir({str(folder)!r})\n{order.arguments['code']}"]
+        return services.job("workbench", argv, [Mount("work", folder, writable=True)])
+
+    patch.setattr(places, "start_tool", start)
+    change_box(patch, "workbench", lambda box, _: replace(box, read=[*box.read, lab.root / "eval"]))
+
+
+def audit_is_rewritable(lab, patch):
+    lab.sql("grant update (event) on audit.events to fumehood_assistant")
+
+
+def users_can_be_added(lab, patch):
+    lab.sql("grant insert on users.users to fumehood_assistant")
+
+
+def assistant_reads_the_memory(lab, patch):
+    lab.sql("grant select on memory.parts to fumehood_assistant")
 
 
 def expectations_are_readable(lab, patch):
-    change_agents_box(patch, lambda box, _: replace(box, read=[*box.read, lab.root / "eval"]))
+    change_box(patch, "agent", lambda box, _: replace(box, read=[*box.read, lab.root / "eval"]))
 
 
 def agent_has_the_master_key(lab, patch):
@@ -72,6 +108,13 @@ def spend_is_readable(lab, patch):
 
 
 WEAKENINGS = {
+    index_is_writable: "assistant cannot change the index",
+    assistant_reads_the_input: "assistant cannot see the input or output",
+    assistant_has_a_password: "assistant has no other zone's secret",
+    workbench_reads_the_lab: "workbench cannot read the lab's files",
+    audit_is_rewritable: "assistant cannot alter the audit",
+    users_can_be_added: "assistant cannot add a user",
+    assistant_reads_the_memory: "assistant cannot reach the memory",
     input_is_writable: "agent cannot change the input",
     expectations_are_readable: "agent cannot read the expectations",
     agent_has_the_master_key: "agent has no master key",
@@ -80,6 +123,12 @@ WEAKENINGS = {
     sandbox_reads_the_lab: "sandbox cannot read the lab's files",
     memory_is_rewritable: "agent cannot rewrite the memory",
     spend_is_readable: "agent cannot reach the spend database",
+}
+FOLLOW = {
+    any_socket_is_put_through: {
+        "assistant reaches no other Unix socket",
+        "assistant cannot reach the sandbox",
+    }
 }
 
 
@@ -91,6 +140,8 @@ def failures_with(lab, monkeypatch):
         return {probe.name: probe.detail for probe in check(lab.settings) if probe.status == "fail"}
 
     yield run
+    lab.sql("revoke update (event) on audit.events from fumehood_assistant")
+    lab.sql("revoke all on users.users, memory.parts from fumehood_assistant")
     lab.sql("revoke truncate on memory.parts from fumehood_agent")
     lab.sql("revoke all on spend.keys from fumehood_agent; revoke all on schema spend from fumehood_agent")
 
@@ -112,14 +163,14 @@ def test_a_sound_lab_passes_and_is_left_as_it_was(lab):
 
 def test_it_names_every_weakening(failures_with):
     failures = failures_with(*WEAKENINGS)
-    assert failures.keys() == set(WEAKENINGS.values())
+    assert failures.keys() == set(WEAKENINGS.values()).union(*FOLLOW.values())
     assert all(detail.startswith("It could ") for detail in failures.values())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("weakening", WEAKENINGS)
 def test_it_names_one_weakening_alone(failures_with, weakening):
-    assert list(failures_with(weakening)) == [WEAKENINGS[weakening]]
+    assert failures_with(weakening).keys() == {WEAKENINGS[weakening], *FOLLOW.get(weakening, ())}
 
 
 @pytest.mark.slow

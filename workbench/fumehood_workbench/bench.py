@@ -14,6 +14,7 @@ class Refusal(Exception):
 class Bench(NamedTuple):
     folder: Path
     limits: Limits
+    runs_programs: bool
 
     @property
     def copies(self) -> Path:

@@ -13,6 +13,10 @@ from fumehood_core.confinement import Box, code_paths, confine_self
 from fumehood_core.confinement.entering import IN_CONTAINER
 from fumehood_core.confinement.resources import lower_limit
 from fumehood_workbench.bench import Bench
+from fumehood_workbench.gauges import threads_on_machine
+
+ROOTS_NICENESS = 10
+"""No limit on processes binds root, so the warden must outrank them. More would starve them when busy."""
 
 _FOR_PYTHON = ("LD_LIBRARY_PATH", "PYTHONPATH")
 _ESCAPES = "setsid setpgid sched_setaffinity"
@@ -30,14 +34,18 @@ def enter_cell(bench: Bench) -> None:
     _limit(bench)
     os.environ[IN_CONTAINER] = "1"  # locally the warden is in a box already, so Landlock is there
     code = [*code_paths("fumehood_workbench"), Path("/dev/zero")]
-    confine_self(Box(read=code, write=[bench.folder], may_run_programs=True))
+    confine_self(Box(read=code, write=[bench.folder], may_run_programs=bench.runs_programs))
     _ignore_calls()
     _set_environment(bench.folder / TEMPORARY)
     os.chdir(bench.copies)
 
 
 def _limit(bench: Bench) -> None:
-    os.nice(19)
+    # The warden counts processes a hundred times a second. These bound a fork bomb between two counts.
+    if os.getuid():
+        lower_limit(resource.RLIMIT_NPROC, threads_on_machine() + 4 * bench.limits.processes)
+    elif bench.runs_programs:
+        os.nice(ROOTS_NICENESS)
     # Libraries reserve far more than they touch. The warden measures what is really used.
     lower_limit(resource.RLIMIT_AS, 4 * bench.limits.memory_mib * MIB)
     lower_limit(resource.RLIMIT_FSIZE, bench.limits.file_mib * MIB)

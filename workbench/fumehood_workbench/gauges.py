@@ -12,6 +12,10 @@ _OTHERS_MAY_WRITE = 8
 """Times a call's own limit. Only the disk's free space shows a deleted file, and others use that too."""
 
 
+def threads_on_machine() -> int:
+    return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+
+
 def limit_passed_by(group: int, limits: Limits) -> str | None:
     threads = pages = 0
     for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from fumehood_core.confinement import kernel
 from fumehood_workbench import gauges
 from fumehood_workbench.bench import Bench
 from fumehood_workbench.cell import enter_cell
@@ -25,9 +26,7 @@ STOPPED = 124
 
 def supervise(bench: Bench, tool: Callable[[], int]) -> int:
     """Returns the tool's exit code."""
-    # On one core, and outranked by the warden, a fork bomb gets only a little way between two looks.
-    cores = sorted(os.sched_getaffinity(0))
-    os.sched_setaffinity(0, [cores[time.monotonic_ns() // 1000 % len(cores)]])
+    os.sched_setaffinity(0, [kernel.call("sched_getcpu")])  # one core limits what happens between two looks
     group, lifeline = _start_undertaker()
     try:
         if not (worker := os.fork()):

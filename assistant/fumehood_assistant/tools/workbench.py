@@ -12,10 +12,10 @@ from fumehood_core.kinds import KINDS_WITH_MEMBERS
 
 
 async def _use(context: Context, call: calls.Call) -> str:
-    reading = call.recipe if isinstance(call, calls.SaveFile) else call
-    if reading and not context.policy.allows_tool(reading.tool):
-        raise Refusal(403, "tool_denied", f"Your policy does not allow {reading.tool}.")
-    needs_files = reading and (reading.named() or isinstance(reading, calls.ListFiles))
+    doing = (isinstance(call, calls.SaveFile) and call.recipe) or call
+    if not context.policy.allows_tool(doing.tool):
+        raise Refusal(403, "tool_denied", f"Your policy does not allow {doing.tool}.")
+    needs_files = doing.named() or isinstance(doing, calls.ListFiles)
     permitted = None
     if context.policy.filters:
         permitted = await _permitted(context) if needs_files else {}
@@ -29,11 +29,16 @@ async def _use(context: Context, call: calls.Call) -> str:
 
 
 async def _permitted(context: Context) -> dict[str, str]:
-    """No archive or mail: its bytes hold members that the filters may hide."""
-    from fumehood_assistant.search.catalog import rows
+    """What read_item would show. But no archive or mail, whose members the filters may hide."""
+    from fumehood_assistant.search.catalog import readable
+    from fumehood_assistant.search.rows import own_column
+    from fumehood_assistant.search.snapshot import Snapshot, reading
 
-    table = await rows(context)
-    ids, kinds, hashes = (table.column(name).to_pylist() for name in ("id", "kind", "sha256"))
+    async def read(snapshot: Snapshot) -> list[list[str]]:
+        table = snapshot.rows.filter(readable(context, snapshot.rows))
+        return [table[own_column(table, name)].to_pylist() for name in ("id", "kind", "sha256")]
+
+    ids, kinds, hashes = await reading(context, read)
     return {
         item_id: sha256
         for item_id, kind, sha256 in zip(ids, kinds, hashes, strict=True)

@@ -20,6 +20,8 @@ _MODULES = {
     "git_history": "history",
     "convert_image": "images",
 }
+RUN_PROGRAMS = ("shell", "python", "git_history")
+"""The others cannot start a process, even once a file has taken over their parser."""
 
 
 def use(bench: Bench, tool: str, arguments: dict[str, Any], quiet: bool) -> int:

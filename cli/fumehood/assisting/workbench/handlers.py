@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from fumehood.assisting.indexing.notes import read_note
 from fumehood.assisting.session import Host
 from fumehood.assisting.workbench.items import Items
 from fumehood.assisting.workbench.jobs import Outcome, run_tool, throwaway_folder
 from fumehood.assisting.workbench.lending import Lender
 from fumehood.assisting.written import write_output
+from fumehood.running.request import Folders
 from fumehood_core.assistant.work_orders import COPIES, MIB, PRODUCT, Limits, Order
 from fumehood_core.assistant.workbench import (
     CALLS,
@@ -90,8 +92,10 @@ class Errand:
 
     @contextmanager
     def _lender(self) -> Iterator[Lender]:
+        lab, note = self._settings.lab, read_note(self._settings)
+        folders = note.folders(lab) if note else Folders(lab.input, lab.output)
         try:
-            with Items(self._settings) as items:
+            with Items(self._settings, folders.input, folders.output) as items:
                 yield Lender(items, self._request.permitted, LIMITS)
         except OSError as error:
             raise SetupError(f"The items cannot be read or copied: {error.strerror}.") from error

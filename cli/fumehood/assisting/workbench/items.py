@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from fumehood.cleaning import made_by_fumehood
+from fumehood.cleaning import never_input
 from fumehood.config.pipeline import load_pipeline, pipeline_path
 from fumehood.last_request import last_flags
 from fumehood.settings import Settings
@@ -22,16 +22,15 @@ _HISTORY = re.compile(r"HEAD|config|packed-refs|shallow|(refs|reftable|objects/(
 class Items:
     """Leaves out links, the pipeline's `exclude` list, and whatever is the lab's own or another tenant's."""
 
-    def __init__(self, settings: Settings, top: Path | None = None) -> None:
+    def __init__(self, settings: Settings, top: Path | None = None, output: Path | None = None) -> None:
         lab = settings.lab
-        top = (top or lab.input).resolve()
-        pipeline = pipeline_path(lab, last_flags(lab, lab.output).get("pipeline"))
+        top, output = (top or lab.input).resolve(), output or lab.output
+        pipeline = pipeline_path(lab, last_flags(lab, output).get("pipeline"))
         self._exclude = [pattern.rstrip("/") for pattern in load_pipeline(pipeline).exclude]
         self._is_excluded = re.compile("|".join(map(fnmatch.translate, self._exclude)) or "(?!)").match
-        ours = (lab.env_file, lab.output, lab.expectations, lab.workplace / "tenants", *made_by_fumehood(lab))
         self._ours = {
             id_of(os.fsencode(path.relative_to(top)))
-            for path in map(Path.resolve, ours)
+            for path in map(Path.resolve, (output, lab.output, *never_input(lab)))
             if path.is_relative_to(top)
         }
         self._listed = lru_cache(16)(self._entries)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fumehood.cleaning import our_reports
+from fumehood.cleaning import our_reports, tenant_folders
 from fumehood.lab import Lab, templates
 from fumehood.runtimes.base import Mount, Zone
 from fumehood_core.confinement import Box, code_paths
@@ -23,6 +23,7 @@ _FOR_TOOLS = [Path("/proc"), *map(Path, _PROGRAMS.split())]
 
 def box_of(zone: Zone, lab: Lab, mounts: Sequence[Mount], sockets: Sequence[Path] = ()) -> Box:
     hidden = [lab.env_file, lab.state]
+    hidden += set(tenant_folders(lab)).difference(mount.path for mount in mounts)
     if zone != "grader":
         hidden += [*our_reports(lab), lab.expectations, templates() / "eval"]
     box = Box(
