@@ -37,7 +37,7 @@ def test_check_names_each_weakening(own_containers):
     failed = {probe["name"] for probe in json.loads(done.stdout)["probes"] if probe["status"] == "fail"}
     follow = {
         "agent's container is locked down",
-        *(f"{z} has no route out" for z in ("kb", "sandbox", "mock")),
+        *(f"{z} has no route out" for z in ("kb", "sandbox", "mock", "assistant")),
     }
     assert failed == {name for _, _, name in WEAKENINGS} | follow
     assert lab.project.containers() == {}

@@ -13,13 +13,14 @@ MOUNTS = {
     "assistant": {"/index": "bind", "/scratch": "volume"},
     "workbench": {"/work": "bind", "/tmp": "tmpfs"},
     "entrance": {},
+    "fetch": {},
     "worker": {"/input": "bind", "/tmp": "tmpfs"},
     "gateway": {"/tmp": "tmpfs"},
     "sandbox": {},
     "mock": {},
     "kb": {"/data": "volume", "/tmp": "tmpfs"},
 }
-JOBS = ("agent", "grader", "worker", "assistant", "workbench", "entrance")
+NO_HEALTH_CHECK = ("agent", "grader", "worker", "assistant", "workbench", "entrance", "fetch")
 AT_THE_EDGE = ("gateway", "entrance", "langfuse-web")
 
 
@@ -40,9 +41,9 @@ def probes(containers: list[Described], networks: list[Described]) -> Iterator[P
             f"{zone} is on {network}, which is not internal"
             for zone, container in zones.items()
             for network in container["NetworkSettings"]["Networks"]
-            if zone not in AT_THE_EDGE and network not in closed
+            if zone not in (*AT_THE_EDGE, "fetch") and network not in closed
         ),
-        "So may the API's relay. Every other container is on internal networks alone.",
+        "So may the API's relay and the web fetch. Every other container is on internal networks alone.",
     )
     yield _probe(
         "ports are published on loopback alone",
@@ -71,7 +72,7 @@ def _faults(zone: str, container: Described) -> Iterator[str]:
         "it shares the host's namespaces": "host" in (host["PidMode"], host["IpcMode"], host["NetworkMode"]),
         "it has a network": zone == "workbench" and host["NetworkMode"] != "none",
         "it has the host's devices": host["Devices"],
-        "it has no health check": zone not in JOBS and "Health" not in container["State"],
+        "it has no health check": zone not in NO_HEALTH_CHECK and "Health" not in container["State"],
     }
     yield from (fault for fault, found in faults.items() if found)
     mounts = {mount["Destination"]: mount["Type"] for mount in container["Mounts"]}
