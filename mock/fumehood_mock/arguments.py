@@ -1,5 +1,6 @@
 """The least value that a JSON schema accepts."""
 
+from math import inf
 from typing import Any
 
 from fumehood_mock.wire import Json
@@ -29,8 +30,8 @@ def least(schema: Json, text: str, definitions: Json | None = None) -> Any:
         case "string":
             return text[: schema.get("maxLength")].ljust(schema.get("minLength", 0), "x")
         case "integer" | "number":
-            lowest = max(1, schema.get("minimum", 1), schema.get("exclusiveMinimum", 0) + 1)
-            return min(lowest, schema.get("maximum", lowest), schema.get("exclusiveMaximum", lowest + 1) - 1)
+            lowest: float = max(1, schema.get("minimum", 1), schema.get("exclusiveMinimum", 0) + 1)
+            return min(lowest, schema.get("maximum", inf), schema.get("exclusiveMaximum", inf) - 1)
         case "boolean":
             return False
     return None

@@ -44,7 +44,7 @@ def sentence(messages: list[Json]) -> str:
 
 def _only_prepared(messages: list[Json]) -> bool:
     """A handoff or a skill has no result to report."""
-    calls = next((m["tool_calls"] for m in reversed(messages) if m.get("tool_calls")), [])
+    calls: list[Json] = next((m["tool_calls"] for m in reversed(messages) if m.get("tool_calls")), [])
     return any(call["function"]["name"].startswith(("transfer_to_", "load_skill")) for call in calls)
 
 

@@ -53,6 +53,15 @@ async def test_reading_on_gives_every_character_once_and_splits_no_card_number(l
             await use(READ_ITEM, context, id="a.pdf", page=4)
 
 
+async def test_a_cell_is_redacted_by_its_columns_name(lab):
+    async with open_zone(lab, policies=Policies(everyone={"redact": ["account"]})) as zone:
+        context = await indexed(
+            zone, {"a.txt": "a"}, {"a.txt": {"account_number": "31926819", "ref": "31926810"}}
+        )
+        result = await use(QUERY_TABLE, context, limit=1)
+    assert "31926819" not in result and "31926810" in result
+
+
 async def test_a_wide_result_says_that_it_was_cut(lab):
     texts = {f"{n}.txt": str(n) for n in range(60)}
     async with open_zone(lab) as zone:

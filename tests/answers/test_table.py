@@ -52,7 +52,7 @@ def test_the_total_by_vendor_is_exact_and_says_what_it_left_out():
         "Left out, under review: 1 (e).",
         "Left out, in error: 1 (h).",
         "Left out, a copy of a file that is counted: 1 (d).",
-        "Spellings taken as one: 'Acme Ltd' = ' ACME  ltd'.",
+        "Values of vendor whose spellings differ in case or spacing, each taken as one: 1.",
         "Not in sum(total), with no total: 1 (f).",
         "Filled in by the mock, a fake model: 1 (g).",
     ]
@@ -89,6 +89,12 @@ def test_the_rows_of_one_file_are_not_copies_of_each_other():
     rows = {"rows": [{"total": 2}, {"total": 2}]}
     records = [Record(id=id, sha256="same", status="ok", result=rows) for id in "ab"]
     assert ask(records, measures=SUM).rows == [[4]]
+
+
+def test_an_attachment_that_may_repeat_its_mail_is_named():
+    attachment = invoice("m.eml/1").model_copy(update={"parent": "m.eml"})
+    [note] = ask([invoice("m.eml"), attachment], measures=SUM).notes
+    assert note == "Counted as well as the mail or archive that holds it: 1 (m.eml/1)."
 
 
 def test_a_plain_number_is_split_by_a_currency_column_that_varies():

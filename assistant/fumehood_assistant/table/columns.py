@@ -65,14 +65,14 @@ class Names:
             for place, cell in enumerate(table[self.list].to_pylist())
             for entry in _entries(cell)
         ]
-        table = table.take(pa.array([place for place, _ in entries], pa.int64()))
         found = _table_of(self.list, (entry for _, entry in entries))
-        for name in (name for name, outer in self._list_of.items() if outer == self.list):
-            has_values = name in found.column_names and found[name].null_count < len(found)
-            table = table.append_column(
-                name, found[name] if has_values else pa.nulls(len(table), self._known[name].type)
-            )
-        return table
+        # The whole list beside each of its entries would take quadratic room.
+        table = table.set_column(table.column_names.index(self.list), self.list, pa.repeat("…", len(table)))
+        table = table.take(pa.array([place for place, _ in entries], pa.int64()))
+        known = [name for name, outer in self._list_of.items() if outer == self.list]
+        inner = {name: pa.nulls(len(table), self._known[name].type) for name in known}
+        inner |= {name: found[name] for name in found.column_names if found[name].null_count < len(found)}
+        return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | inner)
 
 
 def _lists(table: pa.Table) -> dict[str, pa.Schema]:

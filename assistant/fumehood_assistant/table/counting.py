@@ -1,6 +1,7 @@
 """Decides which rows count, and says which do not."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,13 +12,14 @@ from fumehood_core.assistant.answering import TableQuery
 from fumehood_core.assistant.conditions import Condition
 
 _NAMED = 5
+_MOCK = "mock-model"
 _EMPTY_MEANS_NONE = ("duplicate_of", "parent", "error", "corrected", "row", "member_name")
 _STATUSES = {"review": "under review", "error": "in error", "skipped": "skipped or not yet run"}
 
 
 def counted(table: pa.Table, query: TableQuery, notes: list[str]) -> pa.Table:
     """A query about statuses or copies is left to say for itself which it wants."""
-    about = {part.field for part in (*query.where, *query.group_by)}
+    about = {test.field for test in query.where} | {each.field for each in query.group_by}
     for status, wording in _STATUSES.items():
         has_it = pc.equal(table["status"], status)
         if status in query.include or "status" in about:
@@ -31,6 +33,22 @@ def counted(table: pa.Table, query: TableQuery, notes: list[str]) -> pa.Table:
         return table
     note(notes, "Left out, a copy of a file that is counted", table.filter(is_copy)["id"].to_pylist())
     return table.filter(pc.invert(is_copy))
+
+
+def files_counted(table: pa.Table, query: TableQuery, notes: list[str]) -> list[str]:
+    """Less those that have a value for no measure."""
+    if query.measures:
+        table = table.filter(
+            reduce(pc.or_, [table[each.field or "id"].is_valid() for each in query.measures])
+        )
+    files, ids = table["id"].unique(), table["id"]
+    note(
+        notes, "Filled in by the mock, a fake model", ids.filter(pc.equal(table["model"], _MOCK)).to_pylist()
+    )
+    if any(measure.function == "sum" for measure in query.measures):
+        attached = ids.filter(pc.is_in(table[own_column(table, "parent")], files))
+        note(notes, "Counted as well as the mail or archive that holds it", attached.to_pylist())
+    return list(files.to_pylist())
 
 
 def note_undecided(table: pa.Table, where: Sequence[Condition], passes: pa.Array, notes: list[str]) -> None:

@@ -20,7 +20,6 @@ PLACE = " place"
 """Each row's place before a list's entries became rows. No field can have this name."""
 
 _DATE = re.compile(r"(\d{4})-(\d\d)-\d\d")
-_MOST_MERGES_NOTED = 5
 _FUNCTIONS: dict[str, Callable[[list[Any]], Any]] = {
     "sum": sum,
     "avg": lambda values: round(Decimal(sum(values)) / len(values), 6),
@@ -54,11 +53,8 @@ def measured(
     if measure.function in ("sum", "avg") and not is_number(table, name) and any(values):
         raise Refusal(400, "bad_query", f"{name} does not hold numbers, so it has no {measure.function}.")
     ids = table["id"].to_pylist()
-    note(
-        notes,
-        f"Not in {measure.name}, with no {name}",
-        (id for id, v in zip(ids, values, strict=True) if v is None),
-    )
+    lacking = (item_id for item_id, value in zip(ids, values, strict=True) if value is None)
+    note(notes, f"Not in {measure.name}, with no {name}", lacking)
     results = []
     with localcontext(EXACT):
         for group in groups:
@@ -82,7 +78,7 @@ def _labels(table: pa.Table, grouping: Grouping, notes: list[str]) -> list[list[
         labels = [[value] for value in values]
     if grouping.field in PATHS:
         return labels
-    usual = _usual_spellings(Counter(label for some in labels for label in some), notes)
+    usual = _usual_spellings(grouping.field, Counter(label for some in labels for label in some), notes)
     return [list({usual[label]: None for label in some}) for some in labels]
 
 
@@ -92,22 +88,19 @@ def _period(value: Any, grouping: Grouping) -> str | None:
     if not (found := _DATE.match(str(value))):
         raise Refusal(400, "bad_query", f"{grouping.field} does not hold dates, so it has no {grouping.by}.")
     year, month = found.groups()
-    return {"month": f"{year}-{month}", "quarter": f"{year}-Q{(int(month) + 2) // 3}"}.get(
-        str(grouping.by), year
-    )
+    periods = {"month": f"{year}-{month}", "quarter": f"{year}-Q{(int(month) + 2) // 3}", "year": year}
+    return periods[str(grouping.by)]
 
 
-def _usual_spellings(counts: Counter[Any], notes: list[str]) -> dict[Any, Any]:
+def _usual_spellings(field: str, counts: Counter[Any], notes: list[str]) -> dict[Any, Any]:
     """Texts that differ only in case or spacing are one label, spelt as most of them are."""
     spellings = defaultdict(list)
     for label, _ in counts.most_common():
         spellings[comparable(label)].append(label)
-    merged = [alike for alike in spellings.values() if len(alike) > 1]
-    if merged:
-        shown = "; ".join(
-            " = ".join(repr(label[:60]) for label in alike[:3]) for alike in merged[:_MOST_MERGES_NOTED]
+    if merged := sum(len(alike) > 1 for alike in spellings.values()):
+        notes.append(
+            f"Values of {field} whose spellings differ in case or spacing, each taken as one: {merged:,}."
         )
-        notes.append(f"Spellings taken as one: {shown}{'; ...' if len(merged) > _MOST_MERGES_NOTED else ''}.")
     return {
         label: " ".join(alike[0].split()) if isinstance(label, str) else label
         for alike in spellings.values()

@@ -1,19 +1,19 @@
 """Runs one query over the rows that the caller may see."""
 
 import asyncio
-from functools import reduce
+from functools import partial
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fumehood_assistant.context import Context
+from fumehood_assistant.guard import outgoing_cell
 from fumehood_assistant.search.catalog import rows
 from fumehood_assistant.search.filtering import matching
 from fumehood_assistant.showing import safe_cut
 from fumehood_assistant.table.columns import Names, field_columns
-from fumehood_assistant.table.counting import counted, note, note_undecided
+from fumehood_assistant.table.counting import counted, files_counted, note, note_undecided
 from fumehood_assistant.table.currencies import currency_columns, is_money, note_mixed_currencies
 from fumehood_assistant.table.grouping import PLACE, groups_of, measured
 from fumehood_assistant.table.resolving import resolved
@@ -25,20 +25,19 @@ MOST_ROWS = 200
 MOST_FILES = 100
 USUAL_COLUMNS = 12
 LONGEST_CELL = 300
-MOCK = "mock-model"
 
 Columns = dict[str, list[Any]]
 
 
 async def run_query(context: Context, query: TableQuery) -> TableResult:
-    """Nothing in the result is redacted."""
+    """What only its column shows to be personal is redacted. The rest is left to `guard.outgoing`."""
     result = await asyncio.to_thread(query_table, await rows(context), query)
-    return result.model_copy(
-        update={"rows": [[_short(context, cell) for cell in row] for row in result.rows]}
-    )
+    shown = [list(map(partial(_shown, context), result.columns, row)) for row in result.rows]
+    return result.model_copy(update={"rows": shown})
 
 
-def _short(context: Context, cell: Cell) -> Cell:
+def _shown(context: Context, column: str, given: Cell) -> Cell:
+    cell = cast(Cell, outgoing_cell(context, column, given))
     if isinstance(cell, str) and len(cell) > LONGEST_CELL:
         return f"{cell[: safe_cut(context, cell, LONGEST_CELL)]}… (cut)"
     return cell
@@ -54,24 +53,14 @@ def query_table(table: pa.Table, query: TableQuery) -> TableResult:
     limit = min(query.limit or MOST_ROWS, MOST_ROWS)
     if len(order) > limit:
         notes.append(f"Only the first {limit:,} of {len(order):,} rows are shown.")
-    amounts = {part.name for part in query.measures if part.field and is_money(table, part.field)}
-    money = [name in amounts or is_money(table, name) for name in columns]
-    note(
-        notes,
-        "Filled in by the mock, a fake model",
-        table.filter(pc.equal(table["model"], MOCK))["id"].to_pylist(),
-    )
-    files = _files_in(table, query)
+    shown = [
+        _cells(table, query, name, [values[row] for row in order[:limit]]) for name, values in columns.items()
+    ]
+    files = files_counted(table, query, notes)
     return TableResult(
         query=query,
         columns=list(columns),
-        rows=[
-            [
-                cell_of(values[row], money=is_amount)
-                for values, is_amount in zip(columns.values(), money, strict=True)
-            ]
-            for row in order[:limit]
-        ],
+        rows=[list(row) for row in zip(*shown, strict=True)],
         total_rows=len(order),
         files=files[:MOST_FILES],
         total_files=len(files),
@@ -79,11 +68,9 @@ def query_table(table: pa.Table, query: TableQuery) -> TableResult:
     )
 
 
-def _files_in(table: pa.Table, query: TableQuery) -> list[str]:
-    """Less those that have a value for no measure."""
-    has_values = [table[measure.field or "id"].is_valid() for measure in query.measures]
-    ids = table["id"].filter(reduce(pc.or_, has_values)) if has_values else table["id"]
-    return list(ids.unique().to_pylist())
+def _cells(table: pa.Table, query: TableQuery, column: str, values: list[Any]) -> list[Cell]:
+    field = {measure.name: measure.field for measure in query.measures}.get(column) or column
+    return [cell_of(value, money=is_money(table, field)) for value in values]
 
 
 def _rows_for(table: pa.Table, query: TableQuery, names: Names, notes: list[str]) -> pa.Table:
@@ -93,11 +80,8 @@ def _rows_for(table: pa.Table, query: TableQuery, names: Names, notes: list[str]
     if not names.list:
         return table
     entries = names.with_entries(table)
-    note(
-        notes,
-        f"Left out, with no {names.list}",
-        sorted(set(table["id"].to_pylist()) - set(entries["id"].to_pylist())),
-    )
+    without = set(table["id"].to_pylist()) - set(entries["id"].unique().to_pylist())
+    note(notes, f"Left out, with no {names.list}", sorted(without))
     return _passing(entries, [test for test in query.where if names.is_inner(test.field)], notes)
 
 

@@ -2,16 +2,18 @@
 
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.table.columns import Names
-from fumehood_core.assistant.answering import Measure, TableQuery
+from fumehood_core.assistant.answering import Grouping, Measure, TableQuery
 
 
 def resolved(query: TableQuery, named: Names) -> TableQuery:
     measures = [_measure(measure, named) for measure in query.measures]
     group_by = [each.model_copy(update={"field": named(each.field)}) for each in query.group_by]
     select = [named(name) for name in query.select]
+    if sum(each.by == "entry" for each in group_by) > 1:
+        raise _bad("Group by the entries of one list at a time.")
     if measures or group_by:
         # A model that knows SQL selects what it groups by.
-        if stray := set(select) - {part.field for part in (*measures, *group_by)}:
+        if stray := set(select) - {each.field for each in measures} - {each.field for each in group_by}:
             raise _bad(f"select cannot go with measures or group_by. Group by {min(stray)}, or leave it out.")
         measures, select = measures or [Measure(function="count")], []
     parts = {
@@ -37,7 +39,7 @@ def _measure(measure: Measure, named: Names) -> Measure:
 
 def _result_column(query: TableQuery, typed: str) -> str:
     """`total` will do for `sum(total)`."""
-    parts = [*query.group_by, *query.measures]
+    parts: list[Grouping | Measure] = [*query.group_by, *query.measures]
     spellings = {part.field or "count(*)": part.name for part in reversed(parts)}
     spellings |= {part.name: part.name for part in parts}
     if name := {spelt.casefold(): name for spelt, name in spellings.items()}.get(typed.strip().casefold()):
