@@ -1,6 +1,5 @@
 """Tests a table's rows against conditions. A value is only ever compared, never part of a query's text."""
 
-import unicodedata
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -80,8 +79,8 @@ def _text(value: Value) -> str:
 
 def _folded(texts: pa.Array) -> pa.Array:
     distinct = texts.dictionary_encode()
-    plain = (unicodedata.normalize("NFC", text).casefold() for text in distinct.dictionary.to_pylist())
-    return pa.array([" ".join(text.split()) for text in plain], pa.string()).take(distinct.indices)
+    plain = pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(distinct.dictionary, "NFKC")))
+    return pc.binary_join(pc.utf8_split_whitespace(plain), " ").take(distinct.indices)
 
 
 def _read(value: Value, column_type: pa.DataType) -> Any:

@@ -18,8 +18,9 @@ WINDOW = 1 << 16
 SHORT_SECTIONS = 500
 """Past this many on a page, a short section joins the next, so that no file makes a passage of each line."""
 
+_BETWEEN_WORDS = r"(?<!\d) (?!\d)"  # half a card number would escape redaction
 _SPLITTER = RecursiveCharacterTextSplitter(
-    [r"\n\n", r"\n", r"[.!?] |[。！？]", " ", r"(?s:.{100})"],
+    [r"\n\n", r"\n", r"[.!?] |[。！？]", _BETWEEN_WORDS, " ", r"(?s:.{100})"],
     keep_separator="end",
     is_separator_regex=True,
     chunk_size=CHARACTERS,
@@ -38,8 +39,9 @@ def passages_of(source: Text) -> Iterator[Passage]:
     for page in source.pages:
         text = page.text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
         for title, section in _sections(text, source.kind):
+            is_repeated = len(section) > CHARACTERS and len(title) <= LONGEST_TITLE
             for body in chain.from_iterable(map(_SPLITTER.split_text, _windows(section))):
-                if any(map(str.isalnum, body)):
+                if any(map(str.isalnum, body)) and not (is_repeated and body in title.split("\n")):
                     whole = _titled(title, body.strip())
                     yield Passage(_key_of(whole), page.number, whole)
 

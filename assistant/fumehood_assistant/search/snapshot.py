@@ -32,7 +32,9 @@ class Snapshot:
     @cached_property
     def rows(self) -> pa.Table:
         with pa.OSFile(str(self._generation / ROWS)) as file:
-            return pa.ipc.open_file(file).read_all()
+            rows = pa.ipc.open_file(file).read_all()
+        rows.validate(full=True)
+        return rows
 
     async def places(self) -> "Places":
         from fumehood_assistant.search.places import Places  # the rows alone need no LanceDB

@@ -25,7 +25,9 @@ def words_of(text: str) -> str:
 
 def identifiers_in(query: str) -> set[str]:
     """The words of a query that only an exact match can satisfy."""
-    codes = {_JOINT.sub("", token).casefold() for token in _tokens(query) if _is_code(token)}
+    codes = {
+        _JOINT.sub("", token).casefold() for token in _tokens(query) if _is_code(token) or _HUMP.search(token)
+    }
     return {code for code in codes if len(code) > 4}
 
 

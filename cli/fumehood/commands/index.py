@@ -9,26 +9,30 @@ import click
     "--output", metavar="DIR", help="Where the records with its fields are.  [default: the last run's]"
 )
 @click.option("--pipeline", metavar="FILE", help="For its limits and exclusions.  [default: the last run's]")
-@click.option("--tenant", metavar="NAME", help="Use this tenant's folders and index.  [default: default]")
-@click.option("--rebuild", is_flag=True, help="Extract and embed everything again.")
+@click.option("--tenant", metavar="NAME", help="Use this tenant's folders and index.")
+@click.option("--rebuild", is_flag=True, help="Make it afresh, and pay for every passage again.")
 def command(
     input: str | None, output: str | None, pipeline: str | None, tenant: str | None, rebuild: bool
 ) -> None:
     """Make a folder searchable, or bring its index up to date.
 
-    INPUT is the last run's unless given. Only new passages are embedded, by EMBEDDING_MODEL.
+    INPUT is the folder that was last run or indexed, unless given. Only new passages are embedded, by
+    the model that EMBEDDING_MODEL names.
     """
     import asyncio
     from contextlib import closing
 
     from fumehood.assisting.indexing import update_index
     from fumehood.assisting.indexing.display import IndexDisplay, report
+    from fumehood.assisting.indexing.updating import folders_to_index
     from fumehood.assisting.session import open_host
+    from fumehood.running.last_folders import save_folders
     from fumehood.running.request import Request
     from fumehood.settings import load_settings
 
     settings, request = load_settings(), Request(input, output, pipeline)
     settings = settings if tenant is None else settings.for_tenant(tenant)
+    save_folders(settings.lab, folders_to_index(settings, request))
     with open_host(settings) as host, closing(IndexDisplay()) as display:
         indexed = asyncio.run(update_index(host, settings, request, rebuild=rebuild, show=display.show))
     report(indexed)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--concurrency", type=int, metavar="N", help="Model calls at once.  [default: adapts]")
 @click.option("--keep-text", is_flag=True, help="Save the extracted text in the output.")
 @click.option("--index", is_flag=True, help="Also bring the search index up to date.")
-@click.option("--tenant", metavar="NAME", help="Use this tenant's folders and index.  [default: default]")
+@click.option("--tenant", metavar="NAME", help="Use this tenant's folders and index.")
 @click.option("--dry-run", is_flag=True, help="Count the new items and estimate their cost.")
 @click.option("--refresh", is_flag=True, help="Ignore the memory.")
 @click.option("--distributed", is_flag=True, help="Give the work to `fumehood worker`s.")
@@ -74,7 +74,7 @@ def _run_once(settings: "Settings", request: "Request", listen: "Listener" = lam
     if request.index:
         from fumehood.assisting.indexing.beside_a_run import BesideARun
 
-        indexing = BesideARun(settings, request)
+        indexing = BesideARun(settings)
     beside = indexing.gathering if indexing else None
     with closing(Display()) as display, run_agent(settings, request, show, beside) as outcome:
         from fumehood.running.summary import MOCK_WARNING, summary_lines

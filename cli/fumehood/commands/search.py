@@ -32,7 +32,7 @@ where_option = click.option(
 @click.option("--rewrite", is_flag=True, help="Also search for a model's rewordings.")
 @click.option("--rerank", is_flag=True, help="Have a model put the best 20 in order.")
 @click.option("--model", metavar="NAME", help="The model for those two.  [default: ASSISTANT_MODEL]")
-@click.option("--tenant", metavar="NAME", help="Search this tenant's index.  [default: default]")
+@click.option("--tenant", metavar="NAME", help="Search this tenant's index.")
 @click.option("--json", "as_json", is_flag=True, help="Print a list of {id, page, text, score}.")
 def command(
     query: tuple[str, ...],

@@ -1,4 +1,4 @@
-"""The folders of a tenant's last run. run.json names its input too, but the agent can write that."""
+"""The folders of a tenant's last run or `index`. run.json names an input too, but the agent writes that."""
 
 import json
 from pathlib import Path

@@ -13,7 +13,6 @@ from fumehood.settings import Settings
 from fumehood_core.assistant.channel import Channel
 from fumehood_core.assistant.conditions import Condition, parse_condition
 from fumehood_core.assistant.plan import AssistantPlan
-from fumehood_core.errors import SetupError
 from fumehood_core.plugins.catalogue import kinds as installed_kinds
 from fumehood_core.terminal import inert
 
@@ -27,7 +26,8 @@ def conditions_of(kinds: Sequence[str], where: Sequence[str]) -> list[Condition]
     """From what was typed after --kind and --where."""
     named = [kind.strip().lower() for typed in kinds for kind in typed.split(",")]
     for unknown in sorted(set(named) - set(installed_kinds())):
-        raise SetupError(f"There is no kind {unknown!r}. Use one of: {', '.join(installed_kinds())}.")
+        # The index may hold a kind whose plugin has gone.
+        click.echo(f"No kind {unknown!r} is installed. There are: {', '.join(installed_kinds())}.", err=True)
     of_kind = [Condition(field="item.kind", op="in", value=[*named])] if named else []
     return [*of_kind, *map(parse_condition, where)]
 

@@ -13,17 +13,17 @@ from fumehood.assisting.plan import make_plan
 from fumehood.assisting.session import Host, require_memory
 from fumehood.locks import locked
 from fumehood.running.events import Outcome
-from fumehood.running.request import Folders, Request
+from fumehood.running.request import Folders
 from fumehood.runtimes.base import Mount
 from fumehood.settings import Settings
 from fumehood_core.plan import Plan
 
 
 class BesideARun:
-    def __init__(self, settings: Settings, request: Request) -> None:
+    def __init__(self, settings: Settings) -> None:
         require_memory(settings)
         make_plan(settings)  # refuses an embedding model that is not set up, before the run pays
-        self._settings, self._request = settings, request
+        self._settings = settings
         self._job: IndexJob | None = None
 
     @contextmanager
@@ -45,5 +45,5 @@ class BesideARun:
             if self._job:
                 indexed = asyncio.run(self._job.embed(host, display.show))
             else:
-                indexed = asyncio.run(update_index(host, settings, self._request, show=display.show))
+                indexed = asyncio.run(update_index(host, settings, show=display.show))
         report(indexed)

@@ -18,19 +18,20 @@ from fumehood_core.texts import NEEDS_OCR, NO_TEXT
 EVERY_SECONDS = 3
 NAMED = 3
 
-_REASONS = {NO_TEXT: "with no text", NEEDS_OCR: "with scans or pictures, which need OCR (docs/readers.md)"}
+_REASONS = {NO_TEXT: "with no text", NEEDS_OCR: "with scans or pictures, which need OCR (docs/formats.md)"}
 
 
 class IndexDisplay:
     def __init__(self) -> None:
         self._files = Display()
-        self._said_at = time.monotonic()
+        self._said_at: float | None = None
 
     def show(self, event: Progress | Notice | Tally) -> None:
         if not isinstance(event, Tally):
             self._files.show(event)
             return
         self.close()
+        self._said_at = self._said_at or time.monotonic()
         if event.embedded and time.monotonic() - self._said_at > EVERY_SECONDS:
             print(f"Embedded {count(event.embedded, 'passage')}.", file=sys.stderr, flush=True)
             self._said_at = time.monotonic()

@@ -52,7 +52,15 @@ class Indexed:
 class IndexJob:
     """Whoever makes one holds the lock on the tenant's notes."""
 
-    def __init__(self, settings: Settings, folders: Folders, plan: Plan, *, rebuild: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        folders: Folders,
+        plan: Plan,
+        *,
+        pipeline: str | None = None,
+        rebuild: bool = False,
+    ) -> None:
         self._settings, self._folders, self._plan, self._rebuild = settings, folders, plan, rebuild
         self._zone_plan = make_plan(settings)
         self._texts = notes_folder(settings.lab) / "texts"
@@ -60,6 +68,7 @@ class IndexJob:
         self._note = Note(
             input=portable(settings.lab, folders.input),
             output=portable(settings.lab, folders.output),
+            pipeline=pipeline,
             not_input=plan.not_input,
             input_stamp=stamp_of(folders.input, plan.not_input),
             output_stamp="",
@@ -89,8 +98,7 @@ class IndexJob:
 
     async def gather(self, host: Host, texts: Mount, show: Listener) -> None:
         mounts, output = [Mount("input", self._folders.input), texts], self._folders.output
-        plan = self._plan.model_copy(update={"refresh": self._rebuild})
-        with agent_job(self._settings, host.services, mounts, lambda: plan, output) as (agent, outcome):
+        with agent_job(self._settings, host.services, mounts, lambda: self._plan, output) as (agent, outcome):
             await asyncio.to_thread(follow, agent, outcome, show)
         if not outcome.gathered:
             raise SetupError(outcome.stopped or "The agent was stopped. Run `fumehood index` again.")

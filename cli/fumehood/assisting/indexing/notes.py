@@ -25,6 +25,8 @@ class Note(Closed):
 
     input: str
     output: str
+    pipeline: str | None
+    """One that was named to `index`. It holds for as long as the input is the same."""
     not_input: list[str]
     input_stamp: str
     output_stamp: str

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fumehood.assisting.indexing.notes import (
@@ -18,7 +19,7 @@ from fumehood.assisting.session import Host
 from fumehood.lab import Lab
 from fumehood.last_request import last_flags
 from fumehood.locks import locked
-from fumehood.running.last_folders import last_folders
+from fumehood.running.last_folders import last_folders, portable
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Folders, Request, find_folders
 from fumehood.settings import Settings
@@ -47,10 +48,13 @@ async def update_index(
 
     request = request or Request()
     folders = folders_to_index(settings, request)
-    pipeline = request.pipeline or last_flags(settings.lab, folders.output).get("pipeline")
+    named = _named_pipeline(settings, request, folders)
+    pipeline = (
+        settings.lab.root / named if named else last_flags(settings.lab, folders.output).get("pipeline")
+    )
     plan = make_plan(settings, Request(pipeline=pipeline), folders, text_only=True)
     async with _turn(settings.lab):
-        job = await asyncio.to_thread(IndexJob, settings, folders, plan, rebuild=rebuild)
+        job = await asyncio.to_thread(IndexJob, settings, folders, plan, pipeline=named, rebuild=rebuild)
         with job.gathering() as texts:
             await job.gather(host, texts, show)
             return await job.embed(host, show)
@@ -78,13 +82,20 @@ async def freshen(host: Host, settings: Settings, *, quick: bool = False) -> Non
 
 
 def folders_to_index(settings: Settings, request: Request) -> Folders:
-    lab, note = settings.lab, read_note(settings)
-    last = last_folders(lab) or (note.folders(lab) if note else None)
+    lab, last = settings.lab, last_folders(settings.lab)
     if request.input is None and not last and lab.is_implicit:
         raise SetupError("Name a folder to index: fumehood index DIR.")
     source = last.input if last and request.input is None else request.input
     folders = find_folders(lab, Request(source, request.output))
     return last if last and request.output is None and last.input == folders.input else folders
+
+
+def _named_pipeline(settings: Settings, request: Request, folders: Folders) -> str | None:
+    """What its exclusions kept out must not come in with the next update."""
+    if request.pipeline:
+        return portable(settings.lab, Path(request.pipeline).resolve())
+    note = read_note(settings)
+    return note.pipeline if note and note.folders(settings.lab).input == folders.input else None
 
 
 def _followed(lab: Lab, note: Note) -> Folders:
@@ -95,7 +106,8 @@ def _followed(lab: Lab, note: Note) -> Folders:
 
 
 def _input_is_as_noted(lab: Lab, note: Note) -> bool:
-    return note.finished and stamp_of(note.folders(lab).input, note.not_input) == note.input_stamp
+    source = note.folders(lab).input
+    return note.finished and source.is_dir() and stamp_of(source, note.not_input) == note.input_stamp
 
 
 def _refuse_to_wait() -> None:
