@@ -19,6 +19,9 @@ NUMERIC: tuple[FieldType, ...] = ("number", "integer", "money")
 
 _SYNONYMS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "array": "list"}
 
+PersonalData = Literal["email", "phone", "card", "account"]
+"""What a reader or a policy can have redacted."""
+
 
 class Misfit(ValueError):
     """A mistake in a pipeline, with the keys that lead to it, so that its line can be named."""

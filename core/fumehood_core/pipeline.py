@@ -7,10 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from fumehood_core.fields import Check, Fields, Misfit
+from fumehood_core.fields import Check, Fields, Misfit, PersonalData
 from fumehood_core.kinds import Kind
 from fumehood_core.limits import Limits
-from fumehood_core.personal_data import PersonalData
 from fumehood_core.plugins.catalogue import fields_of, kinds, kinds_with_text, measuring_tools
 from fumehood_core.shapes import Closed
 

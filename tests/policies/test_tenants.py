@@ -51,3 +51,12 @@ def test_outside_a_lab_a_folder_that_is_merely_called_tenants_is_input(tmp_path)
 def test_a_command_that_deletes_for_everyone_refuses_one_tenant(lab, command):
     done = lab.fumehood("--tenant", "acme", command)
     assert done.returncode == 2 and "every tenant" in done.stderr
+
+
+@pytest.mark.slow
+def test_seed_deletes_the_indexes_and_not_the_audit(lab):
+    lab.sql("insert into audit.events values (default, default, 't', 'u', 'r', null, 'kept', null, '{}')")
+    index = lab.settings.lab.state_folder("index", "gone")
+    done = lab.fumehood("seed", "--yes")
+    assert "gone" in done.stdout and not index.exists() and index.parent.exists()
+    assert "kept" in lab.fumehood("audit", "--limit", "1").stdout

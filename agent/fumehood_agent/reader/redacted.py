@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from fumehood_agent.reader.parts import Document
-from fumehood_core.personal_data import PersonalData
+from fumehood_core.fields import PersonalData
 from fumehood_core.redaction.finding import find
 from fumehood_core.redaction.redactor import Redactor
 from fumehood_core.redaction.strings import map_strings

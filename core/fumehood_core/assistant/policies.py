@@ -10,9 +10,8 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator, 
 from fumehood_core.assistant.callers import ADMIN, DEFAULT_ROLE, Caller
 from fumehood_core.assistant.conditions import Condition
 from fumehood_core.errors import SetupError
-from fumehood_core.fields import Misfit
+from fumehood_core.fields import Misfit, PersonalData
 from fumehood_core.folding import folded_words
-from fumehood_core.personal_data import PersonalData
 from fumehood_core.shapes import Closed
 from fumehood_core.tenants import DEFAULT_TENANT, plain_name
 

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from fumehood_core.personal_data import PersonalData
+from fumehood_core.fields import PersonalData
 from fumehood_core.redaction.numbers import Place, accounts, cards
 from fumehood_core.redaction.phones import phones
 

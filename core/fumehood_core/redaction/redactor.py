@@ -4,7 +4,7 @@ import hmac
 import re
 from collections.abc import Collection, Iterable
 
-from fumehood_core.personal_data import PersonalData
+from fumehood_core.fields import PersonalData
 from fumehood_core.redaction.finding import Found, find
 
 _TAG_LETTERS = "bcdfghjkmnpqrstv"  # no digits, which could be taken for a number; and no words
