@@ -84,5 +84,7 @@ def test_the_docs_page_renders_under_the_content_security_policy(server, tmp_pat
         tab.wait_for(".opblock")
         assert {"/chat", "/upload", "/v1/chat/completions"} < set(tab.texts(".opblock-summary-path"))
         tab.click("#operations-files-upload .opblock-summary-control")
+        tab.wait_for(".try-out__btn")
+        tab.click(".try-out__btn")
         tab.wait_for("#operations-files-upload input[type=file]")
         assert [entry["entry"]["text"] for entry in tab.seen("Log.entryAdded")] == []

@@ -165,7 +165,7 @@ def test_the_openai_client_drives_it(server, lab):
             streamed = stream.get_final_completion()
         assert streamed.choices[0].message.content == "One two three."
         assert streamed.usage.total_tokens == whole.usage.total_tokens > 0
-        with pytest.raises(openai.NotFoundError, match="model_not_found"):
+        with pytest.raises(openai.NotFoundError, match="no such assistant"):
             client.chat.completions.create(model="nobody", messages=messages, stream=True)
         with pytest.raises(openai.BadRequestError):
             client.chat.completions.create(model=request["model"], messages=messages[:1], stream=True)

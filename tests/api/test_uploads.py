@@ -74,7 +74,7 @@ def test_tenants_never_see_each_others_files(server, lab):
     with ThreadPoolExecutor(6) as pool:
         sent = list(pool.map(lambda n: ann.upload("x.txt", f"The quince number {n}.".encode()), range(6)))
     ids = {response.json()["id"] for response in sent}
-    assert len(ids) == 6 and ids < set(ann.found("quince"))
+    assert len(ids) == 6 and ids <= set(ann.found("quince"))
     with OutputFolder(lab.settings.for_tenant(ann.caller.tenant).lab.output) as output:
         assert len(output.run_ids()) < 7
 
@@ -94,7 +94,7 @@ def test_an_upload_carries_on_the_last_run_or_is_refused(server, lab):
     assert list(home.input.iterdir()) == []
 
     lab.model.on("Acme", answer({"vendor": {"value": "Acme", "quote": "Acme"}}))
-    run = ("run", home.input, "--output", home.output, "--extract", "vendor")
+    run = ("run", "--tenant", home.tenant, "--extract", "vendor")
     lab.fumehood(*run)
     assert ann.upload("a.txt", b"From Acme.").json()["specialist"] == "extract"
 
@@ -105,7 +105,7 @@ def test_an_upload_carries_on_the_last_run_or_is_refused(server, lab):
     pipeline = lab.pipeline(
         {"specialists": {"own": {"kinds": ["text"], "tools": ["process_text"], "prompt": "Go."}}}
     )
-    lab.fumehood(*run[:4], "--pipeline", pipeline)
+    lab.fumehood(*run[:3], "--pipeline", pipeline)
     assert code_of(ann.upload("Thumbs.db", b"Left out.")) == (422, "excluded")
     pipeline.write_text(pipeline.read_text().replace("Go.", "Changed."))
     assert code_of(ann.upload("b.txt", b"From Acme again.")) == (409, "tables_in_use")

@@ -54,7 +54,7 @@ def test_a_name_changes_hands_only_when_asked(server, lab):
 
     [(thread,)] = lab.sql("select key::text from chat.threads where tenant = %s", tenant)
     users("remove", "ann", "--erase", "--yes")
-    assert lab.sql("select from chat.checkpoints where thread_id = %s", thread) == []
+    assert lab.sql("select 1 from chat.checkpoints where thread_id = %s", thread) == []
     assert holder(users("add", "ann")).get("/threads").json() == []
 
     for words in (["operator"], ["../ann"], ["bob", "--role", "amdin"]):

@@ -2,30 +2,33 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from fumehood_assistant.memory.rows import storable
 from fumehood_core.redaction.strings import map_strings
 from fumehood_core.shapes import Closed
 
 
-def storable_json(value: Any) -> Any:
-    """JSON can spell NUL and half a surrogate pair. Postgres and UTF-8 cannot."""
-    return map_strings(value, storable)
+class Body(Closed):
+    # FastAPI builds these at once in any case, and warns if one is deferred.
+    model_config = ConfigDict(defer_build=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, sent: Any) -> Any:
+        """JSON can spell NUL and half a surrogate pair. Postgres and UTF-8 cannot."""
+        return map_strings(sent, storable)
 
 
-Storable = BeforeValidator(storable_json)
-
-
-class Say(Closed):
+class Say(Body):
     message: str = Field(min_length=1)
     thread_id: str | None = Field(None, description="Leave it out to begin a thread.")
     assistant: str | None = Field(None, description="As `@name` at the start of the message.")
 
-    model_config = {"json_schema_extra": {"examples": [{"message": "What is on the menu?"}]}}
+    model_config = ConfigDict(json_schema_extra={"examples": [{"message": "What is on the menu?"}]})
 
 
-class InThread(Closed):
+class InThread(Body):
     thread_id: str
 
 

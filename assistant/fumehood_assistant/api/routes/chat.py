@@ -2,11 +2,10 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from typing import Annotated
 
 from fastapi import APIRouter
 
-from fumehood_assistant.api.bodies import Decide, InThread, Say, Storable
+from fumehood_assistant.api.bodies import Decide, InThread, Say
 from fumehood_assistant.api.gate import Visit, Visitor
 from fumehood_assistant.chat import conversation, threads
 from fumehood_core.assistant.chat import Event, ThreadInfo, Turn
@@ -28,19 +27,19 @@ async def turn_of(events: AsyncGenerator[Event, None]) -> Turn:
 
 
 @router.post("/chat")
-async def chat(visit: Visitor, body: Annotated[Say, Storable]) -> Turn:
+async def chat(visit: Visitor, body: Say) -> Turn:
     """One turn. If `approvals` is not empty, the thread waits for `/approvals`."""
     return await turn_of(events_for(visit, body))
 
 
 @router.post("/approvals")
-async def answer_approvals(visit: Visitor, body: Annotated[Decide, Storable]) -> Turn:
+async def answer_approvals(visit: Visitor, body: Decide) -> Turn:
     """Approves or refuses the tool calls that a thread waits on, and goes on with its turn."""
     return await turn_of(events_for(visit, body))
 
 
 @router.post("/reset")
-async def reset(visit: Visitor, body: Annotated[InThread, Storable]) -> InThread:
+async def reset(visit: Visitor, body: InThread) -> InThread:
     """Empties one of your threads. Long-term memories stay."""
     await threads.reset(visit.in_thread(body.thread_id))
     return body

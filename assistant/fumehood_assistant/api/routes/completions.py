@@ -5,13 +5,13 @@ import secrets
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response, StreamingResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from fumehood_assistant.api.bodies import Storable
+from fumehood_assistant.api.bodies import Body
 from fumehood_assistant.api.gate import Visit, Visitor
 from fumehood_assistant.api.responses import failure, refusal_for
 from fumehood_assistant.api.routes.chat import turn_of
@@ -43,8 +43,10 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
-class Completion(BaseModel):
+class Completion(Body):
     """Other fields are ignored: the assistant's own model, tools and sampling apply."""
+
+    model_config = ConfigDict(extra="ignore")
 
     model: str = Field(description="An assistant's name.")
     messages: list[Message] = Field(min_length=1)
@@ -66,7 +68,7 @@ async def read_model(visit: Visitor, name: str) -> dict[str, Any]:
 
 
 @router.post("/chat/completions")
-async def create_completion(visit: Visitor, body: Annotated[Completion, Storable]) -> Response:
+async def create_completion(visit: Visitor, body: Completion) -> Response:
     name = (await read_model(visit, body.model))["id"]
     said = [
         Utterance(role=message.role, content=message.text)

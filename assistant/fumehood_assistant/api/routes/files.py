@@ -10,7 +10,7 @@ from pydantic import Field
 
 from fumehood_assistant import guard
 from fumehood_assistant.answers.asking import answer
-from fumehood_assistant.api.bodies import Storable
+from fumehood_assistant.api.bodies import Body
 from fumehood_assistant.api.gate import Visit, Visitor, too_large
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.search.handlers import shown_hits
@@ -20,34 +20,41 @@ from fumehood_core.assistant.conditions import Condition
 from fumehood_core.assistant.searching import Hit, Query
 from fumehood_core.assistant.uploading import UPLOAD, Declined, Process, Receipt, Store
 from fumehood_core.redaction.strings import map_strings
-from fumehood_core.shapes import Closed
 
 Reply = TypeVar("Reply")
 
 router = APIRouter(tags=["files"])
 
 
-class SimpleQuery(Closed):
+class Search(Query, Body):
+    pass
+
+
+class Ask(Question, Body):
+    pass
+
+
+class SimpleSearch(Body):
     q: str = Field(min_length=1, max_length=2000)
     limit: int = Field(10, ge=1, le=100)
     kind: str | None = None
 
 
 @router.post("/search")
-async def search(visit: Visitor, query: Annotated[Query, Storable]) -> list[Hit]:
+async def search(visit: Visitor, query: Search) -> list[Hit]:
     """Passages, by their words and their meaning."""
     return await shown_hits(visit.context, query)
 
 
 @router.get("/search")
-async def search_by_url(visit: Visitor, query: Annotated[SimpleQuery, InUrl()]) -> list[Hit]:
+async def search_by_url(visit: Visitor, query: Annotated[SimpleSearch, InUrl()]) -> list[Hit]:
     """As POST, for a quick look. A proxy may log the URL."""
     where = [Condition(field="item.kind", value=query.kind.strip().lower())] if query.kind else []
-    return await search(visit, Query(text=query.q, limit=query.limit, where=where))
+    return await search(visit, Search(text=query.q, limit=query.limit, where=where))
 
 
 @router.post("/ask")
-async def ask(visit: Visitor, question: Annotated[Question, Storable]) -> Answer:
+async def ask(visit: Visitor, question: Ask) -> Answer:
     """An answer with citations that code has verified."""
     return await answer(visit.context, question)
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 from starlette.status import WS_1008_POLICY_VIOLATION
 
-from fumehood_assistant.api.bodies import Decide, Say, storable_json
+from fumehood_assistant.api.bodies import Decide, Say
 from fumehood_assistant.api.gate import SUBPROTOCOL, Visit, Visitor
 from fumehood_assistant.api.responses import failure, invalid, refusal_for
 from fumehood_assistant.api.routes.chat import events_for
@@ -50,7 +50,7 @@ async def _talk(visit: Visit, socket: WebSocket) -> None:
 
 def _parse(frame: str | bytes) -> Say | Decide:
     try:
-        body = storable_json(json.loads(frame))
+        body = json.loads(frame)
         return (Decide if isinstance(body, dict) and "decisions" in body else Say).model_validate(body)
     except ValidationError as error:
         raise invalid(error.errors()) from error

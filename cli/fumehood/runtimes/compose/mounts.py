@@ -46,7 +46,8 @@ def mounted(zone: Zone, lab: Lab, mounts: Sequence[Mount]) -> Iterator[tuple[dic
             if is_root and mount.name == "index":
                 stack.enter_context(_shared(path, lab.state_folder("compose", "index-in-use")))
             elif is_root and (mount.writable or path.is_relative_to(lab.state.resolve())):
-                stack.callback(_change_owner, path, ZONE_USER, 0)
+                if mount.name != "work":  # which is deleted next, and may be nested too deep to walk
+                    stack.callback(_change_owner, path, ZONE_USER, 0)
                 _change_owner(path, 0, ZONE_USER)
             elif is_root and not _readable_by_all(path):
                 paths[mount.name] = _lend_copy(path, scratch / mount.name / "copy")
