@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import signal
+import uuid
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -160,17 +161,20 @@ async def test_records_are_filtered_and_read_and_a_read_only_server_cannot_write
 
 
 @pytest.mark.slow
-async def test_documents_are_read_and_searched_through_the_sandbox_and_the_index(own_lab):
-    lab = own_lab
-    assert lab.fumehood("index").returncode == 0
-    async with served(lab) as tools:
+async def test_the_last_runs_documents_are_read_and_searched(lab):
+    tenant = {"FUMEHOOD_TENANT": f"t{uuid.uuid4().hex}"}
+    lab.add(
+        {name: (lab.root / "input" / "items" / name).read_bytes() for name in ("manual.pdf", "bundle.zip")}
+    )
+    assert lab.run("--index", "--model", "mock-model", **tenant).returncode == 0
+    async with served(lab, **tenant) as tools:
         (text,) = await tools.parts("read_input", id="manual.pdf")
         assert not text.startswith("%PDF")
         hits = await tools.json("search", query=text[:80], where=["kind=pdf"])
         assert {hit["id"] for hit in hits} == {"manual.pdf"}
         assert "not a condition" in await tools.refusal("search", query="a", where=["pdf"])
         lab.add({"new.txt": "The zeppelin lands at noon."})
-        lab.run("--extract", "title", "--keep-text")
+        lab.run("--extract", "title", "--keep-text", "--model", "mock-model", **tenant)
         assert (await tools.json("search", query="zeppelin"))[0]["id"] == "new.txt"
         assert (await tools.parts("read_input", id="bundle.zip/1"))[0]
         lab.add({"manual.pdf": b"%PDF\xff"})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fumehood.settings import Settings
 from fumehood_core.assistant.channel import Channel, Reply, Request
-from fumehood_core.assistant.searching import NO_INDEX, Hit, Query, ReadPages, Search
+from fumehood_core.assistant.searching import Hit, Query, ReadPages, Search
 from fumehood_core.errors import SetupError
 from fumehood_core.parsed import PAGE_BREAK
 
@@ -17,38 +17,38 @@ if TYPE_CHECKING:
 class Index(AsyncExitStack):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.settings = settings
+        self._settings = settings
         self._turn = asyncio.Lock()
         self._running: tuple[Host, Channel] | None = None
 
     async def search(self, query: Query) -> list[Hit]:
         from fumehood.assisting.session import operator
 
-        return await self._ask(Search(caller=operator(self.settings), query=query))
+        return await self._ask(Search(caller=operator(self._settings), query=query))
 
     async def text_of(self, item_id: str) -> str | None:
         """None where the index cannot give it."""
         from fumehood.assisting.session import operator
 
         try:
-            pages = await self._ask(ReadPages(caller=operator(self.settings), id=item_id))
+            pages = await self._ask(ReadPages(caller=operator(self._settings), id=item_id))
         except SetupError:
             return None
         return PAGE_BREAK.join(page.text for page in pages)
 
     async def _ask(self, request: Request[Reply]) -> Reply:
-        from fumehood.assisting.indexing import freshen, has_index
+        from fumehood.assisting.indexing import freshen, require_index
         from fumehood.assisting.plan import make_plan
         from fumehood.assisting.session import open_assistant, open_host
 
-        if not has_index(self.settings):
-            raise SetupError(NO_INDEX)
+        require_index(self._settings)
         async with self._turn:
             if not self._running or self._running[1].closed.is_set():
                 self._running = None
                 await self.aclose()
-                plan, host = make_plan(self.settings), self.enter_context(open_host(self.settings))
+                plan, host = make_plan(self._settings), self.enter_context(open_host(self._settings))
+                await freshen(host, self._settings)
                 self._running = host, await self.enter_async_context(open_assistant(host, plan))
             host, zone = self._running
-            await freshen(host, self.settings)
+            await freshen(host, self._settings, quick=True)
         return await zone.call(request)

@@ -6,6 +6,7 @@ import codecs
 import hashlib
 from contextlib import nullcontext
 from io import BufferedReader
+from pathlib import Path
 from typing import BinaryIO, cast
 from urllib.parse import quote
 
@@ -24,8 +25,7 @@ MOST_BYTES = 256 << 10
 Parts = list[str] | list[str | EmbeddedResource]
 
 
-async def read_item(items: Items, index: Index, item_id: str, start: int, raw: bool) -> Parts:
-    output = index.settings.lab.output
+async def read_item(items: Items, output: Path, index: Index, item_id: str, start: int, raw: bool) -> Parts:
     record = find_record(output, item_id)
     file = items.open(item_id) if next(items.below(item_id), None) == item_id else None
     if not file and not (record and record.parent):

@@ -2,9 +2,11 @@
 
 import asyncio
 import base64
+import os
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from functools import partial
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import MCPServer
@@ -18,6 +20,8 @@ from fumehood.lab_server.index import Index
 from fumehood.lab_server.inputs import Parts, read_item
 from fumehood.lab_server.records import find_record, matching_records
 from fumehood.lab_server.replies import as_json, page_of, part_of
+from fumehood.main import INTERRUPTED
+from fumehood.running.request import Folders
 from fumehood.settings import Settings
 from fumehood_core.assistant.conditions import parse_condition
 from fumehood_core.assistant.searching import LONGEST_QUERY, MOST_HITS, Query
@@ -33,43 +37,56 @@ Start = Annotated[int, Field(ge=0, le=1 << 50, description="Where the last reply
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
 
-async def serve_lab(settings: Settings, source: Path, *, read_only: bool) -> None:
+async def serve_lab(settings: Settings, folders: Folders, *, read_only: bool) -> None:
+    loop = asyncio.get_running_loop()
+    signalled: asyncio.Future[None] = loop.create_future()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, signalled.cancel)
     async with Index(settings) as index:
-        tools = LabTools(settings, source, index)
-        about = f"A folder of files, and a record of what was extracted from each. {UNTRUSTED}"
-        server = MCPServer("fumehood", instructions=about, log_level="WARNING")
-        reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-        for tool in (
-            tools.list_inputs,
-            tools.read_input,
-            tools.list_records,
-            tools.read_record,
-            tools.search,
-        ):
-            description = " ".join(f"{tool.__doc__} {UNTRUSTED}".split())
-            server.add_tool(tool, description=description, annotations=reads, structured_output=False)
-        if not read_only:
-            writes = ToolAnnotations(
-                read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False
-            )
-            server.add_tool(tools.write_output, annotations=writes, structured_output=False)
-        await server.run_stdio_async()
+        serving = asyncio.create_task(
+            _server(LabTools(settings, folders, index), read_only).run_stdio_async()
+        )
+        await asyncio.wait([serving, signalled], return_when=asyncio.FIRST_COMPLETED)
+    if not serving.done():
+        os._exit(INTERRUPTED)  # the SDK's thread waits for the next line, and cannot be stopped
+    serving.result()
+
+
+def _server(tools: "LabTools", read_only: bool) -> MCPServer:
+    about = f"A folder of files, and a record of what was extracted from each. {UNTRUSTED}"
+    server = MCPServer("fumehood", instructions=about, log_level="WARNING")
+    reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    for tool in (
+        tools.list_inputs,
+        tools.read_input,
+        tools.list_records,
+        tools.read_record,
+        tools.search,
+    ):
+        description = " ".join(f"{tool.__doc__} {UNTRUSTED}".split())
+        server.add_tool(tool, description=description, annotations=reads, structured_output=False)
+    if not read_only:
+        writes = ToolAnnotations(
+            read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False
+        )
+        server.add_tool(tools.write_output, annotations=writes, structured_output=False)
+    return server
 
 
 class LabTools:
-    def __init__(self, settings: Settings, source: Path, index: Index) -> None:
-        self._settings, self._source, self._index = settings, source, index
-        self._output = settings.lab.output
+    def __init__(self, settings: Settings, folders: Folders, index: Index) -> None:
+        self._index, self._output = index, folders.output
+        self._items = partial(Items, settings, folders.input, folders.output)
 
     def list_inputs(self, folder: str = "", start: Start = 0, limit: Limit = 200) -> str:
         """Lists the IDs of the input files: all, or those below a folder. An ID is a path in the input."""
-        with _explained(), Items(self._settings, self._source) as items:
+        with _explained(), self._items() as items:
             return page_of("ids", items.below(folder), start, limit)
 
     async def read_input(self, id: Id, start: Start = 0, raw: bool = False) -> Parts:
         """Reads an input as text where there is any. Otherwise, or with `raw`, gives its bytes."""
-        with _explained(), Items(self._settings, self._source) as items:
-            return await read_item(items, self._index, id, start, raw)
+        with _explained(), self._items() as items:
+            return await read_item(items, self._output, self._index, id, start, raw)
 
     def list_records(self, where: dict[str, Cell] | None = None, start: Start = 0, limit: Limit = 50) -> str:
         """Lists what was extracted from each input. `where` has values that must be equal, such as
