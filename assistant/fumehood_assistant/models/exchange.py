@@ -3,7 +3,6 @@
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,9 +24,6 @@ Message = dict[str, Any]
 MAX_TOKENS = 4096
 PATIENCE_SECONDS = 30
 LONGEST_EVENT_BYTES = 16 << 20
-
-METER: ContextVar[list[Usage] | None] = ContextVar("meter", default=None)
-"""Whoever sets it learns what each chat call below them used."""
 
 
 @dataclass
@@ -77,8 +73,6 @@ async def exchange(
         if redacting and (shown := redacting.finish()):
             reply.text += shown
             yield shown
-        if (meter := METER.get()) is not None:
-            meter.append(reply.usage)
         span.attributes |= reply.usage.model_dump(exclude={"model_calls"})
         if request.get("stream") and context.zone.plan.trace == "langfuse":
             span.attributes["cost_usd"] = await list_cost(context, choice, reply.usage)
