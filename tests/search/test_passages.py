@@ -35,6 +35,11 @@ def test_markdown_is_cut_at_headings_and_carries_those_above():
     assert cut(text.replace("\n", "\r\n")) == cut(text)
 
 
+def test_prose_about_code_is_not_code():
+    parts = ["# One\nCall the\nfunction that you want,\n\n    def example():", "# Two\nEach\nclass of thing:"]
+    assert cut("\n".join(parts)) == parts
+
+
 def test_every_part_of_a_long_section_carries_its_heading():
     found = cut(f"# Refunds\n{FILLER}{FILLER.upper()}")
     assert len(found) > 3

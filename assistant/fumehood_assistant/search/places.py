@@ -72,8 +72,8 @@ class Places:
         """In order. `rows` says of each row whether it counts."""
         counts = np.zeros(self.text_count + 1, bool)  # the last stands for no text
         counts[self.text_of_row[rows]] = True
-        found: np.ndarray = self.passage[counts[self.text]]
-        return found[np.diff(found, prepend=-1) != 0]
+        found = self.passage[counts[self.text]]
+        return np.compress(np.diff(found, prepend=-1) != 0, found)
 
     def holders(self, passage: int, rows: np.ndarray) -> list[tuple[str, int | None]]:
         """The items that hold it, in order of ID, each with the first page that does."""

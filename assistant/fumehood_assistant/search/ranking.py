@@ -25,6 +25,7 @@ class Ranker(NamedTuple):
     table: AsyncTable
     stored: int
     allowed: np.ndarray
+    """The passages that may be found, in order."""
     depth: int
 
     async def rank(self, text: str | None, vector: np.ndarray | None) -> list[Scored]:
@@ -57,7 +58,8 @@ class Ranker(NamedTuple):
     async def _by_words(self, text: str | None) -> dict[int, float]:
         if not (words := words_of(text or "").strip()):
             return {}
-        return await self._best(self.table.query().nearest_to_text(MatchQuery(words, "words")), "_score")
+        match = MatchQuery(words, "words")  # type: ignore[call-arg]  # the rest have defaults
+        return await self._best(self.table.query().nearest_to_text(match), "_score")
 
     async def _nearest(self, vector: np.ndarray | None) -> dict[int, float]:
         if vector is None:
@@ -73,7 +75,8 @@ class Ranker(NamedTuple):
         while True:
             found = await query.limit(limit).to_arrow()
             passages = found["_rowid"].to_numpy().astype(np.int64)
-            kept = np.flatnonzero(np.isin(passages, self.allowed))[: self.depth]
+            nearest = self.allowed.take(np.searchsorted(self.allowed, passages), mode="clip")
+            kept = np.flatnonzero(nearest == passages)[: self.depth]
             if len(kept) == self.depth or len(found) < limit:
                 return dict(zip(passages[kept].tolist(), found[measure].take(kept).to_pylist(), strict=True))
             limit *= 16

@@ -21,7 +21,8 @@ _MARKDOWN = re.compile(
 _DEFINITION = re.compile(
     rf"{_FENCE}|^(?P<indent>[ \t]{{0,4}})"
     r"(?:(?:export|default|pub|pub\(crate\)|public|private|protected|static|abstract|final|async) ){0,5}"
-    r"(?:(?:def|class|func|fn|function|impl|interface|struct|enum|trait) [\w(<*][^\n]{0,200}[:{(,]"
+    r"(?:(?:def|class|func|fn|function) \*?\w{1,80}(?:[(<\[][^\n]{0,200}[:{(,]|\(|:)"
+    r"|(?:class|func|fn|function|impl|interface|struct|enum|trait|type)\b[^\n]{1,200}\{"
     r"|const \w{1,80} = [^\n]{0,120}=> \{"
     r"|(?!else|return|new)(?:[\w<>\[\]*:]{1,60} ){1,3}[\w*:]{1,80}\([^\n;]{0,200}\)[\w ]{0,60}\s?\{)$",
     re.MULTILINE,
@@ -56,13 +57,13 @@ def starts_of(text: str, kind: str) -> Iterator[Start]:
     if kind != "text":
         return iter(())
     sample = text[:SAMPLE]
-    if any(_unfenced(_DEFINITION, sample)):
+    if any(not found["indent"] for found in _unfenced(_DEFINITION, sample)):
         return _definitions(text)
     if any(_unfenced(_STATEMENT, sample)):
         return (Start(_with_remarks(text, each.start()), each[0]) for each in _unfenced(_STATEMENT, text))
     if _IS_API.search(sample) or _IS_API.search(text[-SAMPLE:]):
         return _operations(text)
-    if _is_delimited(sample):
+    if not sample.startswith(("{", "[")) and _is_delimited(sample):
         return iter([Start(0, sample.partition("\n")[0])])
     return _headings(text)
 

@@ -15,7 +15,7 @@ from fumehood_assistant.search.lance import FTS, AsyncConnection, AsyncTable, Iv
 from fumehood_assistant.search.layout import ROWS, State
 from fumehood_assistant.search.words import words_of
 from fumehood_core.assistant.searching import INDEX_STATE
-from fumehood_core.folders import Folder
+from fumehood_core.folders import PARTIAL_PREFIX, Folder
 
 QUANTISED_FROM = 4096
 """From this many passages on, a search scans a copy of the vectors with a byte a dimension."""
@@ -59,6 +59,8 @@ class Store:
                     shutil.rmtree(self._folder / name)
 
     def write_rows(self, rows: pa.Table) -> None:
+        for draft in (self._folder / self.state.generation).glob(f"{PARTIAL_PREFIX}*"):  # left by a kill
+            draft.unlink()
         with (
             Folder(self._folder / self.state.generation) as folder,
             folder.replacing(ROWS) as file,
@@ -103,7 +105,7 @@ class Store:
         return (await table.schema()).field("vector").type.list_size if table else None
 
     async def delete(self, name: str, column: str, values: Collection[str] | Collection[int]) -> None:
-        listed = list(values)
+        listed: list[str | int] = [*values]
         if listed:
             self.publish(erasing=True)
         for start in range(0, len(listed), DELETED_AT_ONCE):
@@ -118,7 +120,8 @@ class Store:
             await table.create_index("words", config=FTS(max_token_length=80), replace=True)
         if "vector" not in indexed and await table.count_rows() >= QUANTISED_FROM:
             # One partition: every vector is looked at, so none is missed, and nothing is trained.
-            await table.create_index("vector", config=IvfSq("dot", num_partitions=1), replace=True)
+            quantised: Any = IvfSq("dot", num_partitions=1)  # create_index takes it, and does not list it
+            await table.create_index("vector", config=quantised, replace=True)
 
     async def tidy(self) -> None:
         """Brings the indices up to date, and takes deleted text off the disk."""

@@ -18,7 +18,8 @@ _NOT_FOR_THE_INDEX = {
 
 def current_records(listed: list[Record], output: Path) -> Iterator[Record]:
     """In order of ID. A renamed or copied file keeps its fields; a changed one has none."""
-    by_id, by_hash = {}, {}
+    by_id: dict[str, Record] = {}
+    by_hash: dict[str | None, Record] = {}
     for record in _past_records(output):
         by_id[record.id] = record
         if record.sha256 not in by_hash or (record.result and not by_hash[record.sha256].result):
