@@ -47,6 +47,13 @@ async def test_both_forms_are_kept_once_and_recalled_by_nearness(lab, ada):
     assert [memory.form for memory in await recall(ada, "cycle", EPISODIC)] == EPISODIC
 
 
+async def test_past_questions_do_not_crowd_out_a_fact(ada):
+    await tell(ada, "My cat answers only to Miso.", FACTS)
+    for said in ("What is my cat called?", "So what is my cat called?"):
+        await tell(ada, said)
+    assert [memory.form for memory in await recall(ada, "What is my cat called?", BOTH, limit=2)] == BOTH
+
+
 async def test_nobody_else_can_recall_list_or_erase_them(ada):
     await tell(ada, "My cat is Miso.")
     [memory] = await list_memories(ada)

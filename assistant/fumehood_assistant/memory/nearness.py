@@ -11,10 +11,8 @@ _UNRELATED = 0.1
 """A cosine. It is low, because what counts as near differs between models."""
 
 
-async def nearest(
-    context: Context, text: str, memories: list[Recollection], limit: int
-) -> list[Recollection]:
-    """Memories that this embedding model has not seen travel in the same call as `text`."""
+async def nearest(context: Context, text: str, memories: list[Recollection]) -> list[Recollection]:
+    """The nearest first. Those that this embedding model has not seen travel in the same call as `text`."""
     embedder, asked = context.zone.plan.embedding.identity, rows.storable(text)[: rows.LONGEST_TEXT]
     vectors = await rows.read_vectors(context, embedder)
 
@@ -33,5 +31,5 @@ async def nearest(
         await embed_with(misfits)
     matrix = np.frombuffer(b"".join(vectors[memory.id] for memory in memories), "<f4")
     cosines = matrix.reshape(len(memories), -1) @ np.frombuffer(wanted, "<f4")
-    best = np.argsort(-cosines, kind="stable")[:limit]
+    best = np.argsort(-cosines, kind="stable")
     return [memories[place] for place in best if cosines[place] > _UNRELATED]

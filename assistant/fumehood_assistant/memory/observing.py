@@ -52,5 +52,5 @@ async def _known(context: Context, exchange: str, untrusted: bool) -> dict[int, 
     if len(notes) > _MOST_SHOWN:
         from fumehood_assistant.memory.nearness import nearest
 
-        notes = await nearest(context, exchange, notes, _MOST_SHOWN)
+        notes = (await nearest(context, exchange, notes))[:_MOST_SHOWN]
     return dict(enumerate(notes, 1))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import count
 from typing import get_args
 
 from fumehood_assistant.context import Context
@@ -16,12 +17,14 @@ _LONGEST_OBSERVED = 8000
 
 
 async def recall(context: Context, text: str, forms: Sequence[Form], limit: int = 5) -> list[Recollection]:
-    """The nearest first."""
+    """The forms take turns, or a question that is often asked would crowd out the fact that answers it."""
     if not (forms and text.strip() and (memories := await rows.read(context, forms))):
         return []
     from fumehood_assistant.memory.nearness import nearest
 
-    return await nearest(context, text, memories, limit)
+    near = await nearest(context, text, memories)
+    places = {form: count() for form in forms}
+    return sorted(near, key=lambda memory: next(places[memory.form]))[:limit]
 
 
 async def remember(
