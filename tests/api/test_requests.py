@@ -80,6 +80,12 @@ def test_a_key_and_a_length_are_checked_before_any_body_has_come(server):
             assert line.recv(100).split()[1] == status
 
 
+def test_headers_are_bounded(server):
+    with socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2])), 20) as line:
+        line.sendall(b"GET /health HTTP/1.1\r\nendless: " + b"a" * 70_000)
+        assert line.recv(100).split()[1] == b"400"
+
+
 def test_bodies_and_frames_are_bounded(server):
     ann = server.user()
     assert ann.post("/chat", content=iter([b" " * 1_000_000, b'{"message": "Hi"}'])).status_code == 200

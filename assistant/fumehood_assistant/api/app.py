@@ -1,6 +1,7 @@
 """The application. It answers /health while the rest, which is slow to import, is loading."""
 
 import asyncio
+import gc
 from importlib import import_module
 
 from fastapi import APIRouter, Depends, FastAPI
@@ -13,7 +14,7 @@ from fumehood_assistant.api.responses import Failure, answer_error
 from fumehood_assistant.zone import Zone
 
 ROUTES = ("chat", "socket", "files", "memories", "completions")
-FIRST_USED_LATE = ("fumehood_assistant.models.for_langchain", "lancedb")
+LOADED_ON_USE = ("models.for_langchain", "search.places", "tools.index")
 
 DESCRIPTION = """\
 Search and chat over processed files. Every route but `/health` needs a key from `fumehood users add`.
@@ -41,7 +42,8 @@ def make_app(zone: Zone) -> FastAPI:
     return app
 
 
-async def add_routes(app: FastAPI, zone: Zone) -> None:
+async def warm_up(app: FastAPI, zone: Zone) -> None:
+    """Adds the other routes, and does now what the first request would otherwise wait for."""
     # The gate has checked the key already. This only tells the OpenAPI document.
     bearer = Depends(HTTPBearer(auto_error=False))
     for name, router in (await asyncio.to_thread(_load)).items():
@@ -50,9 +52,15 @@ async def add_routes(app: FastAPI, zone: Zone) -> None:
             dependencies=[] if name == "socket" else [bearer],
             responses={"4XX": {"model": Failure}, "5XX": {"model": Failure}},
         )
+    from fumehood_assistant.chat.graph import durable_graph, stateless_graph
+
+    app.openapi()
+    for part in (durable_graph, stateless_graph):
+        await zone.part(part)
+    gc.freeze()  # or each full collection would look through all that was imported
 
 
 def _load() -> dict[str, APIRouter]:
-    for library in FIRST_USED_LATE:
-        import_module(library)
+    for name in LOADED_ON_USE:
+        import_module(f"fumehood_assistant.{name}")
     return {name: import_module(f"{__package__}.routes.{name}").router for name in ROUTES}

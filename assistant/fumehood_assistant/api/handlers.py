@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 
 import uvicorn
 
-from fumehood_assistant.api.app import add_routes, make_app
+from fumehood_assistant.api.app import make_app, warm_up
 from fumehood_assistant.api.gate import BODY_BYTES, Gate
 from fumehood_assistant.api.health import health_of
 from fumehood_assistant.api.keys import Keys
@@ -24,6 +24,7 @@ async def _serve(zone: Zone, request: Serve) -> AsyncIterator[None]:
     config = server_config(
         Gate(app, zone, keys, health.warm, request.upload_mib),
         lifespan="off",
+        http="h11",  # httptools sets no limit on a request's headers, which come before its key
         headers=list(SECURITY_HEADERS.items()),
         ws_max_size=BODY_BYTES,
         ws_per_message_deflate=False,
@@ -34,7 +35,7 @@ async def _serve(zone: Zone, request: Serve) -> AsyncIterator[None]:
     watching = asyncio.create_task(keys.watch_for_revocations())
     stopping = asyncio.create_task((await zone.part(_stopping)).wait())
     try:
-        await asyncio.gather(add_routes(app, zone), health.wake_services())
+        await asyncio.gather(warm_up(app, zone), health.wake_services())
         health.warm.set()
         yield None
         await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)

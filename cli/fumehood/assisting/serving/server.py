@@ -19,7 +19,7 @@ from fumehood_core.assistant.uploading import MOST_UPLOAD_MIB
 from fumehood_core.errors import SetupError
 
 MOST_WORKERS = 8
-"""Each may hold nine of Postgres's hundred connections."""
+"""Each may hold ten of Postgres's hundred connections."""
 RESTART_SECONDS = 1
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -46,30 +46,33 @@ class Worker:
     request: Serve
     post: Post
     warm: asyncio.Event = field(default_factory=asyncio.Event)
-    _zone: Channel | None = None
+    _serving: Channel | None = None
     _stopping: bool = False
 
     async def keep_running(self) -> None:
         """One that fails before it has ever been warm would only fail again."""
+        request = self.request.model_copy(update={"listen": self.post.listen})
         while not self._stopping:
             try:
-                async with open_assistant(self.host, self.plan, **self.post.options) as self._zone:
-                    async for _ in self._zone.stream(
-                        self.request.model_copy(update={"listen": self.post.listen})
-                    ):
+                async with open_assistant(self.host, self.plan, **self.post.options) as zone:
+                    async for _ in zone.stream(request):
+                        self._serving = zone
                         self.warm.set()
             except SetupError as error:
                 if not self.warm.is_set():
                     raise
+                self._serving = None
                 tell(f"Starting a worker again. {error}")
-            if not self._stopping:
                 await asyncio.sleep(RESTART_SECONDS)
 
-    async def stop(self) -> None:
+    async def finish(self, running: asyncio.Task[None]) -> None:
+        """Waits for the requests under way. A worker that is still starting has none."""
         self._stopping = True
-        if self._zone:
-            with suppress(SetupError):
-                await self._zone.call(Stop())
+        if self._serving:
+            with suppress(SetupError, TimeoutError):
+                async with asyncio.timeout(GRACE_SECONDS + 1):
+                    await self._serving.call(Stop())
+                    await running
 
 
 async def _run(host: Host, workers: list[Worker], announce: Callable[[], None]) -> None:
@@ -88,8 +91,7 @@ async def _run(host: Host, workers: list[Worker], announce: Callable[[], None]) 
             for task in ended:
                 task.result()
             tell("Stopping.")
-            tasks += [asyncio.create_task(worker.stop()) for worker in workers]
-            await asyncio.wait(running, timeout=GRACE_SECONDS + 1)
+            await asyncio.gather(*map(Worker.finish, workers, running))
         finally:
             for task in tasks:
                 task.cancel()
