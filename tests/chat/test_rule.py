@@ -109,6 +109,7 @@ async def test_an_error_marks_the_thread_too(lab, box, roster):
     assert texts(lab.model.requests[-1], "tool") == ["Error: ValueError: no file named 'Send it'"]
 
 
+@pytest.mark.slow
 async def test_the_mark_follows_a_handoff_a_summary_and_a_critique(lab, box):
     writer = {"type": "reflect", "tools": ["send"], "limits": {"thread_tokens": 100}}
     roster = roster_with(lab, reader={"tools": ["read"], "handoffs": ["writer"]}, writer=writer)

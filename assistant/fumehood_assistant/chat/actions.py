@@ -56,7 +56,7 @@ async def _enter(thread: Thread, call: Approval, state: str, interrupt: str | No
 async def waiting_calls(thread: Thread, ids: list[str]) -> list[Approval]:
     waiting = {call.id: call for call in await thread.approvals()}
     if not ids or not waiting.keys() >= set(ids):
-        gone = "No such approval is waiting in this thread. Each can be answered once, and a new message ends it."
+        gone = "No such approval waits in this thread. Each is answered once, and a new message ends it."
         raise Refusal(409, "approval_not_pending", gone)
     return [waiting[id] for id in ids]
 

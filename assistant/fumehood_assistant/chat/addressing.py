@@ -23,9 +23,18 @@ def address(roster: Roster, message: str, assistant: str | None) -> tuple[str | 
     return named, message
 
 
+def mentioned(roster: Roster, message: str) -> str | None:
+    """For a client that sends the same history again and again, an unknown `@name` is mere text."""
+    mention = _MENTION.match(message.lstrip())
+    return _find(roster, mention[1]) if mention else None
+
+
+def _find(roster: Roster, typed: str) -> str | None:
+    return next((name for name in roster.assistants if name.lower() == typed.strip().lower()), None)
+
+
 def known_name(roster: Roster, typed: str) -> str:
-    for name in roster.assistants:
-        if name.lower() == typed.strip().lower():
-            return name
+    if name := _find(roster, typed):
+        return name
     known = ", ".join(roster.assistants)
     raise Refusal(404, "assistant_not_found", f"There is no assistant of that name. There are: {known}.")

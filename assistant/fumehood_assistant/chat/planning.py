@@ -62,7 +62,7 @@ async def _tasks(state: State, sitting: Sitting, assistant: Assistant) -> list[T
     try:
         return (await ask_for(sitting.context, Plan, messages, assistant.planner_model)).steps
     except (BadReply, Refusal) as error:
-        if isinstance(error, Refusal) and error.status in (402, 403, 429):
+        if isinstance(error, Refusal) and error.code not in ("model_rejected", "prompt_too_long"):
             raise
         sitting.show(assistant.name, "notice", "The planner gave no usable plan, so I go on without one.")
         return []

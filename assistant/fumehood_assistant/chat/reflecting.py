@@ -10,6 +10,7 @@ from langgraph.types import Command
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.chat.state import State, consult, conversation
 from fumehood_assistant.chat.wording import APPROVED, CRITICISE, REVISE, transcript
+from fumehood_assistant.errors import Refusal
 
 _APPROVES = re.compile(rf"\W*{APPROVED}\b(?!.*\b(?:but|except|if)\b)|.*\n\W*{APPROVED}\W*$", re.I | re.S)
 
@@ -19,11 +20,21 @@ async def criticise(state: State, runtime: Runtime[Sitting]) -> Command[str]:
     assistant = sitting.assistants[state["assistant"]]
     orders = f"{CRITICISE}\n\n{assistant.critic_prompt}".strip()
     text = f"The assistant's instructions: {assistant.prompt}\n\n{transcript(conversation(state))}"
-    critique = await consult(sitting, assistant.critic_model, orders, f"{text}\n\nDraft: {state['draft']}")
+    try:
+        critique = await consult(
+            sitting, assistant.critic_model, orders, f"{text}\n\nDraft: {state['draft']}"
+        )
+    except Refusal as refusal:
+        if refusal.code != "prompt_too_long":
+            raise
+        critique = ""
     if critique and not _APPROVES.match(critique):
         sitting.show(assistant.name, "critique", critique)
         return Command(goto="respond", update={"critique": critique, "rounds": state["rounds"] + 1})
-    sitting.show(assistant.name, "critique", "approved" if critique else "the critic said nothing")
+    if critique:
+        sitting.show(assistant.name, "critique", "approved")
+    else:
+        sitting.show(assistant.name, "notice", "The critic gave no verdict, so this is the draft.")
     sitting.say(state["draft"])
     return Command(goto=END, update={"messages": [AIMessage(state["draft"])]})
 

@@ -40,7 +40,7 @@ def tidy(reply: AIMessage, calls_left: int, *, last: bool) -> list[BaseMessage]:
 
 
 def _can_be_shown(arguments: object) -> bool:
-    """NaN, half a character or a vast number would not reach the person who approves as it reaches the tool."""
+    """NaN, half a character or a vast number would reach the tool otherwise than it was shown."""
     try:
         shown = json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()
         kept = SERIALISER.loads_typed(SERIALISER.dumps_typed(arguments))

@@ -1,7 +1,7 @@
 """One stretch of a turn: from a message or a decision, to the answer or the next wait."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
 
 from fumehood_assistant import guard
 from fumehood_assistant.chat.threads import Thread, roster_of
@@ -10,7 +10,7 @@ from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.memory.store import recall
 from fumehood_assistant.tools.registry import find_tools
 from fumehood_assistant.tools.tool import Tool
-from fumehood_core.assistant.chat import Event, Step, Text
+from fumehood_core.assistant.chat import Event, Step, StepKind, Text
 from fumehood_core.assistant.roster import Assistant
 
 LONGEST_DETAIL = 300
@@ -18,16 +18,19 @@ LONGEST_DETAIL = 300
 Emit = Callable[[Event], None]
 
 
+@dataclass(eq=False, repr=False)
 class Sitting:
     """The graphs' runtime context. None of it is checkpointed."""
 
-    def __init__(
-        self, context: Context, thread: Thread | None, emit: Emit, system: str | None = None
-    ) -> None:
-        self.context, self.thread, self.system = context, thread, system
-        self.assistants = roster_of(context).assistants
-        self._emit = emit
-        self._filter = guard.AnswerFilter(context, lambda: self.untrusted)
+    context: Context
+    thread: Thread | None
+    emit: Emit
+    system: str | None = None
+    """A client's addition to the prompt."""
+
+    def __post_init__(self) -> None:
+        self.assistants = roster_of(self.context).assistants
+        self._filter = guard.AnswerFilter(self.context, lambda: self.untrusted)
         self._said: list[str] = []
         self._tools: dict[str, dict[str, Tool]] = {}
         self._memories: dict[str, list[str]] = {}
@@ -63,11 +66,11 @@ class Sitting:
         await self.mark(source)
         return await guard.incoming(self.context, untrusted_text, source)
 
-    def show(self, assistant: str, kind: Any, detail: str) -> None:
+    def show(self, assistant: str, kind: StepKind, detail: str) -> None:
         redacted = " ".join(guard.outgoing(self.context, storable(detail)).split())
         short = redacted if len(redacted) <= LONGEST_DETAIL else f"{redacted[:LONGEST_DETAIL]}…"
         cleaner = guard.AnswerFilter(self.context, lambda: self.untrusted)
-        self._emit(Step(assistant=assistant, kind=kind, detail=cleaner.feed(short) + cleaner.finish()))
+        self.emit(Step(assistant=assistant, kind=kind, detail=cleaner.feed(short) + cleaner.finish()))
 
     def say(self, piece: str) -> None:
         self._pass_on(self._filter.feed(storable(piece)))
@@ -80,4 +83,4 @@ class Sitting:
     def _pass_on(self, clean: str) -> None:
         if clean:
             self._said.append(clean)
-            self._emit(Text(text=clean))
+            self.emit(Text(text=clean))

@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any, TypedDict
 
-from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AnyMessage, HumanMessage
 from langgraph.graph import add_messages
 
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.chat.wording import summary_note
 from fumehood_assistant.memory.rows import storable
-from fumehood_assistant.models import chat_model
+from fumehood_assistant.models import complete
 from fumehood_core.assistant.roster import ModelChoice
 
 
@@ -52,5 +52,5 @@ def conversation(state: State) -> list[AnyMessage]:
 
 async def consult(sitting: Sitting, choice: ModelChoice, orders: str, text: str) -> str:
     """One call, with no tools."""
-    model = await chat_model(sitting.context, choice)
-    return storable((await model.ainvoke([SystemMessage(orders), HumanMessage(text)])).text).strip()
+    messages = [{"role": "system", "content": orders}, {"role": "user", "content": text}]
+    return storable(await complete(sitting.context, messages, choice)).strip()

@@ -41,7 +41,8 @@ class Thread:
 
     async def record(self, said: Utterance, assistant: str) -> None:
         await self.sql(
-            "with touched as (update chat.threads set assistant = %(next)s, updated = now() where key = %(key)s)"
+            "with touched as"
+            " (update chat.threads set assistant = %(next)s, updated = now() where key = %(key)s)"
             " insert into chat.history (thread, role, content, assistant)"
             " select %(key)s, %(role)s, %(content)s, %(assistant)s where %(content)s <> ''",
             next=assistant,

@@ -70,16 +70,16 @@ class _Resolver:
 
     def _models(self, name: str, entry: AssistantEntry) -> dict[str, ModelChoice]:
         """Also checks the tools, since the key decides on both."""
-        key_name, place = self._value(name, "key")
+        key_name, keys_place = self._value(name, "key")
         key, models = None, {}
-        with self._at(*place):
+        with self._at(*keys_place):
             key = self._chooser.keys[key_name or DEFAULT_KEY]
         if not key:
             return {}
         unused = {"critic_model": entry.type != "reflect", "planner_model": entry.type != "plan_execute"}
         for role in _ROLES:
             model, place = self._value(name, "model" if unused.get(role) else role)
-            with self._at(*place):
+            with self._at(*(place or keys_place)):
                 models[role] = self._chooser.choose(model, key.name)
         for index, tool in enumerate(entry.tools):
             with self._at("assistants", name, "tools", index):

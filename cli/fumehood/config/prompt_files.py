@@ -20,9 +20,10 @@ def read_prompt(lab: Lab, path: Path) -> str:
     if "\0" in str(path):
         raise SetupError("A file's name cannot hold a NUL.")
     real = Path(os.path.realpath(path))
-    if not real.is_relative_to(lab.workplace):
+    home = lab.root if real.is_relative_to(lab.root) else lab.workplace  # they differ outside a lab
+    if not real.is_relative_to(home):
         raise SetupError(f"{path} is, or leads, outside the lab. Put the file below {lab.workplace}.")
-    parts = real.relative_to(lab.workplace).parts
+    parts = real.relative_to(home).parts
     if any(part.startswith(".") for part in parts) or _is_private(lab, real):
         raise SetupError(f"{path} is, or leads to, a hidden file or the lab's own. These hold secrets.")
     if parts and parts[0].lower() in _UNTRUSTED_FOLDERS:

@@ -11,6 +11,8 @@ from fumehood_core.shapes import Closed
 
 LONGEST_MESSAGE = 100_000
 
+StepKind = Literal["tool", "handoff", "plan", "critique", "notice"]
+
 
 class Utterance(Closed):
     role: Literal["user", "assistant"]
@@ -39,7 +41,7 @@ class Step(Closed):
 
     type: Literal["step"] = "step"
     assistant: str
-    kind: Literal["tool", "handoff", "plan", "critique", "notice"]
+    kind: StepKind
     detail: str
 
 

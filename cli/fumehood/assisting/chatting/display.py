@@ -1,14 +1,17 @@
 """Shows a conversation. Answers go to standard output, and the rest to standard error."""
 
 import json
-import unicodedata
+import re
 
 import click
 
 from fumehood_core.assistant.chat import Approval, Step, Text, ThreadInfo
 from fumehood_core.terminal import inert
 
-_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+# Python calls these printable, and they leave no mark: variation selectors, joiners and blank letters.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 
 
 class Display:
@@ -50,6 +53,4 @@ def exactly(arguments: object) -> str:
 
 
 def _is_hidden(character: str) -> bool:
-    """Marks count, since variation selectors are among them."""
-    unseen = not character.isprintable() or unicodedata.category(character) in ("Mn", "Me")
-    return character != "\n" and (unseen or character in _BLANK_LETTERS)
+    return character != "\n" and (not character.isprintable() or bool(_BLANK.match(character)))
