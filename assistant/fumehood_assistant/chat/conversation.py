@@ -14,6 +14,7 @@ from fumehood_assistant.chat.checkpoints import saver
 from fumehood_assistant.chat.gate import audit_call
 from fumehood_assistant.chat.graph import durable_graph, stateless_graph
 from fumehood_assistant.chat.mending import mend
+from fumehood_assistant.chat.metering import Meter
 from fumehood_assistant.chat.sitting import Emit, Sitting
 from fumehood_assistant.chat.state import taking_over
 from fumehood_assistant.chat.threads import Thread, hold_thread, roster_of
@@ -21,9 +22,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.memory.store import remember
-from fumehood_assistant.models.exchange import METER
 from fumehood_core.assistant.chat import Approval, Event, Turn, Utterance
-from fumehood_core.records import Usage
 
 Events = AsyncGenerator[Event, None]
 
@@ -114,9 +113,8 @@ async def _go_on(sitting: Sitting, thread: Thread, input: object, history: list[
 async def _run(
     sitting: Sitting, graph: Any, input: object, history: list[Utterance], **options: Any
 ) -> tuple[Turn, dict[str, Any]]:
-    context, used = sitting.context, list[Usage]()
-    METER.set(used)  # for this turn's task alone
-    config = {"configurable": {"thread_id": sitting.thread and str(sitting.thread.key)}}
+    context, meter = sitting.context, Meter()
+    config = {"callbacks": [meter], "configurable": {"thread_id": sitting.thread and str(sitting.thread.key)}}
     with await tracing.span(context, "turn", "agent", root=True) as span:
         state = await graph.ainvoke(input, config, context=sitting, **options)
         status = "waiting" if "__interrupt__" in state else "answered"
@@ -127,8 +125,8 @@ async def _run(
         thread_id=context.thread_id or "",
         history=[*history, answer] if answer.content else history,
         assistant=state["assistant"],
-        input_tokens=sum(call.input_tokens for call in used),
-        output_tokens=sum(call.output_tokens for call in used),
+        input_tokens=meter.input_tokens,
+        output_tokens=meter.output_tokens,
     )
     return turn, state
 

@@ -11,11 +11,11 @@ from pydantic import BaseModel, Field
 from fumehood_assistant.chat.job import Job
 from fumehood_assistant.chat.loop import work
 from fumehood_assistant.chat.sitting import Sitting
-from fumehood_assistant.chat.state import PlannedStep, State, conversation
+from fumehood_assistant.chat.state import PlannedStep, State, consult, conversation
 from fumehood_assistant.chat.wording import CONCLUDE, DO_STEP, PLAN, memories_note, transcript
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.memory.rows import storable
-from fumehood_assistant.structured import BadReply, ask_for
+from fumehood_assistant.structured import BadReply, read_reply, response_format
 from fumehood_core.assistant.roster import Assistant
 
 
@@ -55,12 +55,10 @@ async def _tasks(state: State, sitting: Sitting, assistant: Assistant) -> list[T
     known.append(transcript(conversation(state)))
     if state["steps"]:
         known.append(f"These steps are done, and were not enough.{_results(state, state['findings'])}")
-    messages = [
-        {"role": "system", "content": "\n\n".join(orders)},
-        {"role": "user", "content": "\n\n".join(known)},
-    ]
+    asked = "\n\n".join(orders), "\n\n".join(known)
     try:
-        return (await ask_for(sitting.context, Plan, messages, assistant.planner_model)).steps
+        reply = await consult(sitting, assistant.planner_model, *asked, response_format=response_format(Plan))
+        return read_reply(Plan, reply).steps
     except (BadReply, Refusal) as error:
         if isinstance(error, Refusal) and error.code not in ("model_rejected", "prompt_too_long"):
             raise

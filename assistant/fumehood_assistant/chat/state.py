@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any, TypedDict
 
-from langchain_core.messages import AnyMessage, HumanMessage
+from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 from langgraph.graph import add_messages
 
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.chat.wording import summary_note
 from fumehood_assistant.memory.rows import storable
-from fumehood_assistant.models import complete
+from fumehood_assistant.models import chat_model
 from fumehood_core.assistant.roster import ModelChoice
 
 
@@ -50,7 +50,7 @@ def conversation(state: State) -> list[AnyMessage]:
     return [*summary, *state["messages"]]
 
 
-async def consult(sitting: Sitting, choice: ModelChoice, orders: str, text: str) -> str:
+async def consult(sitting: Sitting, choice: ModelChoice, orders: str, text: str, **options: Any) -> str:
     """One call, with no tools."""
-    messages = [{"role": "system", "content": orders}, {"role": "user", "content": text}]
-    return storable(await complete(sitting.context, messages, choice)).strip()
+    model = await chat_model(sitting.context, choice, **options)
+    return storable((await model.ainvoke([SystemMessage(orders), HumanMessage(text)])).text).strip()
