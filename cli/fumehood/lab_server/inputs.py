@@ -4,7 +4,6 @@ import asyncio
 import base64
 import codecs
 import hashlib
-from contextlib import nullcontext
 from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -21,33 +20,36 @@ from fumehood_core.output import OutputFolder, text_path
 from fumehood_core.records import Record
 
 MOST_BYTES = 256 << 10
+_ADVICE = "`fumehood index` or `fumehood run --keep-text` extracts the text, where there is any."
 
 Parts = list[str] | list[str | EmbeddedResource]
 
 
 async def read_item(items: Items, output: Path, index: Index, item_id: str, start: int, raw: bool) -> Parts:
     record = find_record(output, item_id)
-    file = items.open(item_id) if next(items.below(item_id), None) == item_id else None
-    if not file and not (record and record.parent):
-        raise SetupError("No input has this ID. Give one exactly as list_inputs or list_records does.")
-    with file or nullcontext():
-        if file and raw:
+    if next(items.below(item_id), None) != item_id or not (file := items.open(item_id)):
+        if not (record and record.parent):
+            raise SetupError("No input has this ID. Give one exactly as list_inputs or list_records does.")
+        if not raw and (text := _kept_text(output, record) or await index.text_of(item_id)):
+            return part_of(text, start)
+        raise SetupError(f"This is part of another file, so only its extracted text can be read. {_ADVICE}")
+    with file:
+        if raw:
             return _bytes(file, item_id, start)
-        is_plain = file is not None and _is_utf8(file.read(CHARACTERS))
-        is_all_there_is = is_plain and (not record or record.kind == "text")
-        if not (raw or is_all_there_is or await asyncio.to_thread(_has_changed, file, record)):
-            kept = None
-            if record:
-                with OutputFolder(output) as folder:
-                    kept = folder.read(text_path(item_id))
-            if text := kept.decode(errors="replace") if kept else await index.text_of(item_id):
-                return part_of(text, start)
-        advice = "`fumehood index` or `fumehood run --keep-text` extracts the text, where there is any."
-        if not file:
-            raise SetupError(
-                f"This is part of another file, so only its extracted text can be read. {advice}"
-            )
-        return _plain_text(file, start) if is_plain else [*_bytes(file, item_id, start), advice]
+        is_plain = _is_utf8(file.read(CHARACTERS))
+        if is_plain and (not record or record.kind == "text"):
+            return _plain_text(file, start)
+        is_stale = record is not None and await asyncio.to_thread(_sha256, file) != record.sha256
+        if not is_stale and (text := _kept_text(output, record) or await index.text_of(item_id)):
+            return part_of(text, start)
+        return _plain_text(file, start) if is_plain else [*_bytes(file, item_id, start), _ADVICE]
+
+
+def _kept_text(output: Path, record: Record | None) -> str:
+    if not record:
+        return ""
+    with OutputFolder(output) as folder:
+        return (folder.read(text_path(record.id)) or b"").decode(errors="replace")
 
 
 def _is_utf8(head: bytes) -> bool:
@@ -57,12 +59,9 @@ def _is_utf8(head: bytes) -> bool:
         return False
 
 
-def _has_changed(file: BinaryIO | None, record: Record | None) -> bool:
-    """Then what was extracted is another file's text."""
-    if not file or not record:
-        return False
+def _sha256(file: BinaryIO) -> str:
     file.seek(0)
-    return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest() != record.sha256
+    return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
 
 
 def _plain_text(file: BinaryIO, start: int) -> list[str]:

@@ -43,9 +43,8 @@ async def serve_lab(settings: Settings, folders: Folders, *, read_only: bool) ->
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, signalled.cancel)
     async with Index(settings) as index:
-        serving = asyncio.create_task(
-            _server(LabTools(settings, folders, index), read_only).run_stdio_async()
-        )
+        server = _server(LabTools(settings, folders, index), read_only)
+        serving = asyncio.create_task(server.run_stdio_async())
         await asyncio.wait([serving, signalled], return_when=asyncio.FIRST_COMPLETED)
     if not serving.done():
         os._exit(INTERRUPTED)  # the SDK's thread waits for the next line, and cannot be stopped
@@ -56,13 +55,7 @@ def _server(tools: "LabTools", read_only: bool) -> MCPServer:
     about = f"A folder of files, and a record of what was extracted from each. {UNTRUSTED}"
     server = MCPServer("fumehood", instructions=about, log_level="WARNING")
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for tool in (
-        tools.list_inputs,
-        tools.read_input,
-        tools.list_records,
-        tools.read_record,
-        tools.search,
-    ):
+    for tool in (tools.list_inputs, tools.read_input, tools.list_records, tools.read_record, tools.search):
         description = " ".join(f"{tool.__doc__} {UNTRUSTED}".split())
         server.add_tool(tool, description=description, annotations=reads, structured_output=False)
     if not read_only:
