@@ -1,9 +1,12 @@
 """Tells text from other bytes, and reads it as the sandbox does."""
 
 import codecs
+import io
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from fumehood_core.assistant.work_orders import MIB
 from fumehood_core.charsets import encodes_with_controls, guess_encoding
 
 _DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\x03\x04")  # the first two can be all ASCII
@@ -17,27 +20,37 @@ _MARKED = {
 
 
 class Text(NamedTuple):
-    content: str
+    data: bytes
     encoding: str
     mark: bytes
 
-    def encoded(self, content: str) -> bytes:
-        return self.mark + content.encode(self.encoding)
+    @property
+    def content(self) -> str:
+        return self.data[len(self.mark) :].decode(self.encoding, "replace")
+
+    def lines(self) -> Iterator[str]:
+        """Without their ends. They are decoded as they are wanted, so a long file costs only its bytes."""
+        stream = io.BytesIO(self.data)
+        stream.seek(len(self.mark))
+        return (line.removesuffix("\n") for line in io.TextIOWrapper(stream, self.encoding, "replace"))
+
+    def holding(self, content: str) -> "Text":
+        return self._replace(data=self.mark + content.encode(self.encoding))
 
 
 def decode(data: bytes) -> Text | None:
     if data.startswith(_DOCUMENTS):
         return None
     mark = next(filter(data.startswith, _MARKED), b"")
-    if not (encoding := _MARKED.get(mark) or _encoding_of(data)):
-        return None
-    return Text(data[len(mark) :].decode(encoding, "replace"), encoding, mark)
+    encoding = _MARKED.get(mark) or _encoding_of(data)
+    return Text(data, encoding, mark) if encoding else None
 
 
 def _encoding_of(data: bytes) -> str | None:
     with suppress(UnicodeDecodeError):
         if not encodes_with_controls(data):
-            data.decode()
+            for _ in codecs.iterdecode((data[at : at + MIB] for at in range(0, len(data), MIB)), "utf-8"):
+                pass
             return "utf-8"
     import chardet  # which takes longer to load than the rest of a call
 

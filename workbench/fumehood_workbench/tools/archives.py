@@ -47,7 +47,8 @@ def _extract(bench: Bench, files: Iterator[Any], member: str | None) -> None:
                 raise Refusal(f"It unpacks to more than the limit of {bench.limits.file_mib} MiB.")
             product.write(piece)
     text = decode(data := bench.product.read_bytes())
-    print(text.content if text else f"Extracted {len(data):,} bytes, which are not plain text.")
+    for line in text.lines() if text else [f"Extracted {len(data):,} bytes, which are not plain text."]:
+        print(line)
 
 
 def _create(bench: Bench) -> None:
