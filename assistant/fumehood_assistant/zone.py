@@ -49,20 +49,28 @@ class Zone(AsyncExitStack):
 
     async def database(self) -> "AsyncConnectionPool[AsyncConnection[Any]]":
         """Its connections commit each statement, outside a `transaction()`."""
-        return await self.part(_open_pool)
+        return await self.part(open_pool)
 
 
-async def _open_pool(zone: Zone) -> "AsyncConnectionPool[AsyncConnection[Any]]":
+async def open_pool(zone: Zone, size: int = CONNECTIONS) -> "AsyncConnectionPool[AsyncConnection[Any]]":
     from psycopg_pool import AsyncConnectionPool
 
-    pool = AsyncConnectionPool(
+    async def check(connection: "AsyncConnection[Any]") -> None:
+        """After a restart of Postgres all are dead, and the pool would pause ever longer between them."""
+        try:
+            await AsyncConnectionPool.check_connection(connection)
+        except Exception:
+            await pool.drain()
+            raise
+
+    pool: AsyncConnectionPool[AsyncConnection[Any]] = AsyncConnectionPool(
         zone.database_url,
         min_size=1,
-        max_size=CONNECTIONS,
+        max_size=size,
         kwargs={"autocommit": True, "options": "-c search_path=chat"},  # LangGraph's saver names no schema
         timeout=10,
         reconnect_timeout=2,  # else the pauses between attempts grow to minutes
-        check=AsyncConnectionPool.check_connection,
+        check=check,
         open=False,
     )
     return await zone.enter_async_context(pool)

@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -20,3 +20,14 @@ def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
         yield
     finally:
         os.close(descriptor)
+
+
+def refuse_to_wait() -> None:
+    """An `on_wait` that makes `locked` raise BlockingIOError."""
+    raise BlockingIOError
+
+
+def is_locked(path: Path) -> bool:
+    with suppress(BlockingIOError), locked(path, refuse_to_wait):
+        return False
+    return True

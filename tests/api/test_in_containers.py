@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fumehood.runtimes.compose.docker import inspect
 from support.containers import ContainerLab
 from support.processes import eventually
 from support.server import serving
@@ -32,11 +33,9 @@ def test_a_lab_of_containers_serves(containers):
         ann = server.client(lab.succeed("users", "add", "ann").strip())
         workers, [entrance] = running("assistant"), running("entrance")
         assert lab.docker("port", entrance) == f"8000/tcp -> {server.url.removeprefix('http://')}"
-        for container, has_a_way_out in ((entrance, True), (workers[0], False)):
-            routes = [
-                line.split() for line in lab.docker("exec", container, "cat", "/proc/net/route").splitlines()
-            ]
-            assert any(route[1] == "00000000" for route in routes) == has_a_way_out
+        for container, is_closed in ((entrance, False), (workers[0], True)):
+            networks = inspect("container", container)[0]["NetworkSettings"]["Networks"]
+            assert all(network["Internal"] for network in inspect("network", *networks)) == is_closed
 
         assert ann.found("quince")[0] == "fruit.txt"
         receipt = ann.upload("tree.txt", b"A medlar grows here.").json()

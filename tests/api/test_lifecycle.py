@@ -73,12 +73,14 @@ def test_a_thread_and_an_approval_survive_kill_9(lab, tmp_path):
 def test_a_service_that_is_away_is_a_503_until_it_is_back(own_lab: Lab):
     policies = own_lab.root / "assistant" / "policies.yaml"
     policies.parent.mkdir(exist_ok=True)
-    policies.write_text("everyone: {blocked_topics: [quince], tools: {deny: [upload]}}")
+    policies.write_text("{everyone: {blocked_topics: [quince]}, roles: {user: {tools: {deny: [upload]}}}}")
     with serving(own_lab) as server:
         ann = server.user()
         assert code_of(ann.upload("a.txt", b"one")) == (403, "upload_denied")
         assert ann.get("/search", params={"q": "a quince"}).status_code == 403
 
+        with ThreadPoolExecutor(8) as pool:  # so that there are many connections to go stale
+            list(pool.map(ann.chat, ["Hi."] * 8))
         own_lab.sql("alter role fumehood_assistant nologin")
         own_lab.sql("select pg_terminate_backend(pid) from pg_stat_activity where usename ~ 'assistant'")
         assert code_of(ann.post("/chat", json={"message": "Hi."})) == (503, "database_unavailable")
@@ -93,3 +95,7 @@ def test_a_service_that_is_away_is_a_503_until_it_is_back(own_lab: Lab):
         gateway.kill()
         eventually(lambda: ann.get("/health").status_code == 200)
         ann.chat("Hi.")
+
+        own_lab.settings.save({"MOCK_DELAY_MS": "1"})
+        assert code_of(server.user(role="admin").upload("a.txt", b"one")) == (503, "not_processed")
+        assert "settings have changed" in server.process.stderr.readline()

@@ -108,9 +108,10 @@ def test_no_error_or_log_quotes_a_request(server, lab):
         ann.post("/search", json={"text": SECRET, "where": [{"field": "id", "op": SECRET, "value": 1}]}),
         ann.post("/upload", content=SECRET, headers={"content-type": "multipart/form-data; boundary=x"}),
         ann.post("/v1/chat/completions", json={"model": SECRET, "messages": [{"role": "user"}]}),
+        ann.post("/upload", files=[("file", (SECRET, b"one")), ("file", (SECRET, b"two"))]),
         ann.get(f"/{SECRET}"),
     ]
-    assert [got.status_code for got in responses] == [422, 422, 400, 400, 502, 422, 400, 404, 404]
+    assert [got.status_code for got in responses] == [422, 422, 400, 400, 502, 422, 400, 404, 422, 404]
     log = (lab.settings.lab.state / "logs" / "assistant.log").read_text()
     for text in (log, *(got.json()["error"]["message"] for got in responses)):
         assert SECRET not in text and ann.key not in text

@@ -78,8 +78,8 @@ def test_tenants_never_see_each_others_files(server, lab):
     with OutputFolder(lab.settings.for_tenant(ann.caller.tenant).lab.output) as output:
         assert len(output.run_ids()) < 7
 
-    assert bob.found("quince") == ["uploads/ann/both.txt"]
-    assert [hit["id"] for hit in bob.get("/search", params={"q": "quince"}).json()] == bob.found("quince")
+    assert bob.found("quince note") == ["uploads/ann/both.txt"]
+    assert [hit["id"] for hit in bob.get("/search", params={"q": "quince note"}).json()] == [first["id"]]
     assert "number" not in str(bob.succeed("/ask", text="Which quince?"))
     assert "quince number" in str(ann.succeed("/ask", text="Which quince?"))
 

@@ -15,6 +15,7 @@ from fumehood_assistant.api.responses import answer_error
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.zone import Zone
+from fumehood_core.assistant.channel import ChannelClosed
 
 BODY_BYTES = 1 << 20
 FORM_OVERHEAD_BYTES = 16 << 10
@@ -62,8 +63,12 @@ class Gate:
             return
         if scope["path"] != "/health":
             await self.warm.wait()
-        with suppress(Exception):  # it has been answered, and uvicorn would log its message
-            await self.app(scope, receive, send)
+        try:
+            with suppress(Exception):  # it has been answered, and uvicorn would log its message
+                await self.app(scope, receive, send)
+        except asyncio.CancelledError:  # the server is stopping, and has waited long enough
+            with suppress(RuntimeError):  # another reply has begun
+                await (await answer_error(connection, ChannelClosed()))(scope, receive, send)
 
     def _bounded(self, connection: HTTPConnection, receive: Receive) -> Receive:
         if connection.scope["type"] != "http":

@@ -10,7 +10,7 @@ from psycopg_pool import AsyncConnectionPool
 
 from fumehood_assistant.api.responses import RateLimited
 from fumehood_assistant.errors import Refusal
-from fumehood_assistant.zone import Zone
+from fumehood_assistant.zone import Zone, open_pool
 from fumehood_core.assistant.callers import Caller
 from fumehood_kb.users import hash_of
 
@@ -66,19 +66,10 @@ class Keys:
 
 
 async def ask(zone: Zone, query: str, *parameters: object) -> list[Any]:
-    async with (await zone.part(_open_pool)).connection() as connection:
+    async with (await zone.part(_own_pool)).connection() as connection:
         return await (await connection.execute(query.encode(), parameters)).fetchall()
 
 
-async def _open_pool(zone: Zone) -> AsyncConnectionPool[psycopg.AsyncConnection[Any]]:
+async def _own_pool(zone: Zone) -> AsyncConnectionPool[psycopg.AsyncConnection[Any]]:
     """Apart from the zone's own, so that a busy worker still answers at once."""
-    pool: AsyncConnectionPool[psycopg.AsyncConnection[Any]] = AsyncConnectionPool(
-        zone.database_url,
-        min_size=1,
-        kwargs={"autocommit": True},
-        check=AsyncConnectionPool.check_connection,
-        timeout=5,
-        reconnect_timeout=2,  # or it would back off for minutes
-        open=False,
-    )
-    return await zone.enter_async_context(pool)
+    return await open_pool(zone, size=1)

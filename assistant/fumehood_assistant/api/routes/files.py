@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, UploadFile
+from fastapi import APIRouter, Request, UploadFile
 from fastapi import Query as InUrl
 from pydantic import Field
 
@@ -60,12 +60,14 @@ async def ask(visit: Visitor, question: Ask) -> Answer:
 
 
 @router.post("/upload")
-async def upload(visit: Visitor, file: UploadFile) -> Receipt:
+async def upload(visit: Visitor, request: Request, file: UploadFile) -> Receipt:
     """Adds a file to your tenant's input, runs the pipeline on it, and indexes it."""
     context = visit.context
     if not context.policy.allows_tool(UPLOAD):
         await guard.audit(context, "tool_refused", tool=UPLOAD, reason="policy")
         raise Refusal(403, "upload_denied", "The policy for your role does not allow `upload`.")
+    if sum(not isinstance(part, str) for _, part in (await request.form()).multi_items()) > 1:
+        raise Refusal(422, "invalid_request", "Send one file in each request.")
     item_id = await _store(visit, file)
     receipt = _unless_declined(await context.zone.host.call(Process(key=visit.key, item_id=item_id)))
     shown = receipt.model_dump(include={"result", "evidence", "summary", "error", "doubts"})

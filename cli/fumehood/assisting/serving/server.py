@@ -20,7 +20,7 @@ from fumehood_core.errors import SetupError
 
 MOST_WORKERS = 8
 """Each may hold ten of Postgres's hundred connections."""
-RESTART_SECONDS = 1
+RESTART_SECONDS, MOST_RESTARTS = 1, 10
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -50,18 +50,19 @@ class Worker:
     _stopping: bool = False
 
     async def keep_running(self) -> None:
-        """One that fails before it has ever been warm would only fail again."""
+        """Gives up on one that has never been warm, or that fails many times without becoming so."""
         request = self.request.model_copy(update={"listen": self.post.listen})
+        restarts_left = 0
         while not self._stopping:
             try:
                 async with open_assistant(self.host, self.plan, **self.post.options) as zone:
                     async for _ in zone.stream(request):
-                        self._serving = zone
+                        self._serving, restarts_left = zone, MOST_RESTARTS
                         self.warm.set()
             except SetupError as error:
-                if not self.warm.is_set():
+                if not restarts_left:
                     raise
-                self._serving = None
+                self._serving, restarts_left = None, restarts_left - 1
                 tell(f"Starting a worker again. {error}")
                 await asyncio.sleep(RESTART_SECONDS)
 

@@ -16,6 +16,8 @@ from fumehood.assisting.uploads.storing import store
 from fumehood.config.policies import load_policies
 from fumehood.running.request import Request
 from fumehood.runtimes.database import connect
+from fumehood.runtimes.zones import gateway_environment, mock_environment
+from fumehood.settings import Settings
 from fumehood_core.assistant.callers import Caller
 from fumehood_core.assistant.uploading import UPLOAD, Declined, Process, Receipt, Store
 from fumehood_core.errors import SetupError
@@ -45,6 +47,7 @@ class Batch:
 class Desk:
     def __init__(self, host: Host, upload_mib: int) -> None:
         self._host, self._most_bytes = host, upload_mib << 20
+        self._services = _told_to_services(host.settings)
         self._stored: list[tuple[Caller, str]] = []
         self._waiting: dict[str, Batch] = {}
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -54,8 +57,7 @@ class Desk:
         settings = self._host.settings.for_tenant(caller.tenant)
         if len(request.data) > self._most_bytes or not load_policies(settings).of(caller).allows_tool(UPLOAD):
             return NOT_ALLOWED
-        if not self._turns[caller.tenant].locked():  # a run of ours has just made this check
-            await asyncio.to_thread(request_for, settings)
+        await asyncio.to_thread(request_for, settings)  # a refusal then leaves no file behind
         item_id = await asyncio.to_thread(store, settings.lab.input, caller.name, request.name, request.data)
         self._stored.append((caller, item_id))
         return item_id
@@ -72,6 +74,8 @@ class Desk:
     async def _run(self, tenant: str) -> dict[str, Receipt]:
         async with self._turns[tenant]:
             item_ids, settings = self._waiting.pop(tenant).item_ids, self._host.settings.for_tenant(tenant)
+            if _told_to_services(settings) != self._services:  # the run would wait for this server to end
+                raise SetupError("The gateway's settings have changed. Start `fumehood serve` again.")
             records = await asyncio.to_thread(process, settings, item_ids, self.stopping)
             indexed = True
             try:
@@ -84,6 +88,10 @@ class Desk:
             item_id: Receipt(**record.model_dump(include=shown), indexed=indexed)
             for item_id, record in records.items()
         }
+
+
+def _told_to_services(settings: Settings) -> dict[str, str]:
+    return gateway_environment(settings, mock="", sandbox="", ledger_url="") | mock_environment(settings)
 
 
 _desks: dict[Host, Desk] = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fumehood.assisting.indexing.notes import read_note
 from fumehood.last_request import last_flags
-from fumehood.locks import locked
+from fumehood.locks import is_locked
 from fumehood.running.agent import run_agent
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Request, find_folders
@@ -16,19 +16,21 @@ from fumehood_core.output import OutputFolder
 from fumehood_core.plan import Assignment
 from fumehood_core.records import Record, SpecialistUsed
 
+LOOK_SECONDS = 0.2
+
 
 class WouldReplace(SetupError):
     """A run for an upload would spoil the tables that are there."""
 
 
 def request_for(settings: Settings, item_ids: Collection[str] = ()) -> Request:
-    """Waits for any run on the output, and refuses unless this one would carry it on."""
+    """Refuses unless this run would carry on the last."""
     lab = settings.lab
     if lab.is_implicit:
         raise WouldReplace("Uploads need a lab. Make one with `fumehood init DIR`, and serve from there.")
     for folder in (lab.input, lab.output):
         folder.mkdir(parents=True, exist_ok=True)
-    with locked(lab.output), OutputFolder(lab.output) as output:
+    with OutputFolder(lab.output) as output:
         request = Request(lab.input, lab.output, items=sorted(item_ids), **last_flags(lab, lab.output))
         last, note = output.summary(), read_note(settings)
     folders = find_folders(lab, request)
@@ -62,6 +64,9 @@ def process(settings: Settings, item_ids: Collection[str], stopping: threading.E
             interrupted = True
             raise KeyboardInterrupt  # the run then keeps its finished work
 
+    while is_locked(settings.lab.output):  # that run is the one to carry on
+        if stopping.wait(LOOK_SECONDS):
+            raise SetupError("The server is stopping.")
     with run_agent(settings, request_for(settings, item_ids), stop_if_told) as outcome:
         if not (outcome.done and outcome.done.summary.complete):
             raise SetupError(outcome.stopped or "The run was interrupted.")
