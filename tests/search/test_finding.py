@@ -100,6 +100,7 @@ async def test_a_broad_filter_on_a_large_index_finds_what_ranks_far_down(zone, m
     context = await indexed(zone, texts | {"b-last": "apple one two three four five"})
     for by in ("words", "meaning", "both"):
         assert await ids(context, "apple", "id starts_with b", by=by, limit=1) == ["b-last"]
+        assert await ids(context, "apple", "id=b-last", by=by) == ["b-last"]
 
 
 async def test_rewriting_finds_other_words_and_a_bad_reply_changes_nothing(zone, lab):

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from fumehood_assistant.errors import Refusal
-from fumehood_assistant.search import building, catalog, vectors
+from fumehood_assistant.search import building, catalog, store, vectors
 from fumehood_assistant.search.finding import search
 from fumehood_assistant.search.lance import connect_async
 from fumehood_assistant.search.layout import folder_of, read_state
@@ -109,6 +109,23 @@ async def test_a_passage_that_is_too_long_for_the_model_is_still_indexed(zone, m
     context = await indexed(zone, {"a": "one", "long": "two " * 150 + "end", "c": "three"})
     assert await ids(context, "two", by="meaning") == await ids(context, "end", by="words") == ["long"]
     assert await ids(context, "three", by="meaning") == ["c"]
+
+
+async def test_vectors_of_any_length_are_indexed_but_not_of_two(zone, monkeypatch):
+    embed, length = vectors.embed_array, 250
+
+    async def shortened(context, texts):
+        return (await embed(context, texts))[:, :length]
+
+    monkeypatch.setattr(vectors, "embed_array", shortened)
+    monkeypatch.setattr(store, "QUANTISED_FROM", 300)
+    context = await indexed(zone, {"many": [f"n{number}" for number in range(300)], "a": "one two"})
+    assert (await ids(context, "one two", by="meaning"))[0] == "a"
+    await update_with(context, {"a": "one two"})
+    assert await ids(context, "one two", by="meaning") == ["a"]
+    length = 100
+    with pytest.raises(Refusal, match="another length"):
+        await ids(context, "one")
 
 
 async def test_a_damaged_index_names_its_fix(zone):

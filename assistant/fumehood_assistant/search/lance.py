@@ -4,7 +4,7 @@ from fumehood_core.lean_imports import lean_imports
 
 with lean_imports("lance_namespace_urllib3_client"):
     from lancedb import AsyncConnection, AsyncTable, col, connect_async
-    from lancedb.index import FTS, IvfSq
+    from lancedb.index import FTS, IvfRq
     from lancedb.query import MatchQuery
 
-__all__ = ["FTS", "AsyncConnection", "AsyncTable", "IvfSq", "MatchQuery", "col", "connect_async"]
+__all__ = ["FTS", "AsyncConnection", "AsyncTable", "IvfRq", "MatchQuery", "col", "connect_async"]

@@ -11,6 +11,7 @@ from fumehood_assistant.search.words import identifiers_in, words_of
 DEPTH = 50
 """Candidates from each half, at least."""
 WORDS_SHARE = 0.4
+EVERY_PARTITION = 10_000
 LISTED_UP_TO = 4000
 """A filter that leaves more passages than this is applied to the results: a longer list is slow to plan."""
 
@@ -33,12 +34,9 @@ class Ranker(NamedTuple):
         by_words, nearest = await asyncio.gather(self._by_words(text), self._nearest(vector))
         if not (candidates := sorted({*by_words, *nearest})):
             return []
-        found = (
-            await self.table.take_row_ids(candidates)
-            .select(["text", "words", "vector"])
-            .with_row_id()
-            .to_arrow()
-        )
+        identifiers = identifiers_in(text or "")
+        columns = ["text", "vector", "words"] if identifiers else ["text", "vector"]
+        found = await self.table.take_row_ids(candidates).select(columns).with_row_id().to_arrow()
         passages = found["_rowid"].to_pylist()
         words, meaning = np.array([by_words.get(passage, 0.0) for passage in passages]), np.zeros(len(found))
         if vector is not None:
@@ -46,7 +44,7 @@ class Ranker(NamedTuple):
             meaning = (vectors @ vector).clip(0)
         share = 0 if text is None else 1 if vector is None else WORDS_SHARE
         scores = share * _spread(words, len(by_words)) + (1 - share) * _spread(meaning, len(nearest))
-        if identifiers := identifiers_in(text or ""):  # to a model, INV-017 and INV-018 mean the same
+        if identifiers:  # to a model, INV-017 and INV-018 mean the same
             exact = np.array(
                 [len(identifiers.intersection(each.split())) for each in found["words"].to_pylist()]
             )
@@ -64,7 +62,8 @@ class Ranker(NamedTuple):
     async def _nearest(self, vector: np.ndarray | None) -> dict[int, float]:
         if vector is None:
             return {}
-        return await self._best(self.table.query().nearest_to(vector).distance_type("dot"), "_distance")
+        query = self.table.query().nearest_to(vector).distance_type("dot").nprobes(EVERY_PARTITION)
+        return await self._best(query, "_distance")
 
     async def _best(self, query: Any, measure: str) -> dict[int, float]:
         query, limit = query.select([measure]).with_row_id(), self.depth

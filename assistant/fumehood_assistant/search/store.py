@@ -11,14 +11,14 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from fumehood_assistant.search.lance import FTS, AsyncConnection, AsyncTable, IvfSq, col, connect_async
+from fumehood_assistant.search.lance import FTS, AsyncConnection, AsyncTable, IvfRq, col, connect_async
 from fumehood_assistant.search.layout import ROWS, State
 from fumehood_assistant.search.words import words_of
 from fumehood_core.assistant.searching import INDEX_STATE
 from fumehood_core.folders import PARTIAL_PREFIX, Folder
 
 QUANTISED_FROM = 4096
-"""From this many passages on, a search scans a copy of the vectors with a byte a dimension."""
+"""From this many passages on, a search scans a copy of the vectors with five bits a dimension."""
 DELETED_AT_ONCE = 20_000
 
 _TEXTS = pa.schema(
@@ -112,15 +112,21 @@ class Store:
             await self._tables[name].delete(col(column).isin(listed[start : start + DELETED_AT_ONCE]))
 
     async def index(self) -> None:
-        """A word index keeps the words of deleted rows, so after a deletion it is made afresh."""
+        """An index keeps traces of deleted rows, so after a deletion it is made afresh."""
         if not (table := self._tables.get("passages")):
             return
-        indexed = [] if self.state.erasing else [each.columns[0] for each in await table.list_indices()]
-        if "words" not in indexed:
+        indices, erasing = (
+            {each.columns[0]: each.name for each in await table.list_indices()},
+            self.state.erasing,
+        )
+        if erasing or "words" not in indices:
             await table.create_index("words", config=FTS(max_token_length=80), replace=True)
-        if "vector" not in indexed and await table.count_rows() >= QUANTISED_FROM:
-            # One partition: every vector is looked at, so none is missed, and nothing is trained.
-            quantised: Any = IvfSq("dot", num_partitions=1)  # create_index takes it, and does not list it
+        if await table.count_rows() < QUANTISED_FROM:
+            if "vector" in indices:
+                await table.drop_index(indices["vector"])
+        elif erasing or "vector" not in indices:
+            # One partition: every vector is looked at, and no clusters go stale as files change.
+            quantised = IvfRq("dot", num_partitions=1, num_bits=5, target_partition_size=1 << 24)
             await table.create_index("vector", config=quantised, replace=True)
 
     async def tidy(self) -> None:

@@ -12,11 +12,12 @@ SHORTEST_CUT = 100
 async def unit_vectors(context: Context, texts: list[str], dimensions: int | None) -> np.ndarray:
     """`dimensions` are those of the index, once it has any."""
     vectors, model = await _fitted(context, texts), context.zone.plan.embedding.model
+    vectors = np.pad(vectors, [(0, 0), (0, -vectors.shape[1] % 8)])  # the quantiser takes eight at a time
     if dimensions not in (None, vectors.shape[1]):
         raise Refusal(
             409,
             "index_model",
-            f"{model} now gives {vectors.shape[1]} dimensions, and the index has {dimensions}. "
+            f"{model} now gives vectors of another length than the index has. "
             "Make it again: `fumehood index --rebuild`.",
         )
     unit: np.ndarray = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
