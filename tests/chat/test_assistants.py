@@ -10,6 +10,7 @@ from fumehood_assistant.errors import Refusal
 from fumehood_core.assistant.chat import Text, Utterance
 from fumehood_core.assistant.policies import Policies
 from fumehood_core.assistant.roster import Skill
+from fumehood_core.tracing.tracer import Tracer
 from support.chat import offered, prompted, roster_with, talking, texts
 from support.model import answer, call, calls, cut_off, fail, say, too_long
 
@@ -185,3 +186,17 @@ async def test_a_completion_takes_the_clients_history_prompt_and_mention(lab):
     async with talking(lab, roster_with(lab, desk={}, legal={})) as talk:
         assert (await talk.follow(complete(talk.context, "desk", messages, "Be brief."))).assistant == "legal"
     assert texts(lab.model.requests[0]) == ["I am legal.\n\nBe brief.", *(content for _, content in said)]
+
+
+async def test_a_turn_is_one_trace_that_holds_no_words(lab, box, monkeypatch):
+    spans = []
+
+    async def tracer(zone):
+        return Tracer([spans.append])
+
+    monkeypatch.setattr("fumehood_assistant.tracing.tracer", tracer)
+    lab.model.on("", call("read", text="private"), say("private"))
+    async with talking(lab, roster_with(lab, main={"tools": ["read"]})) as talk:
+        await talk.say("private")
+    assert [span.name for span in spans] == ["model", "read", "model", "turn"]
+    assert {span.parent_id for span in spans[:-1]} == {spans[-1].span_id} and "private" not in str(spans)
