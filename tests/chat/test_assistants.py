@@ -81,6 +81,7 @@ async def test_a_skill_is_sent_only_once_it_is_loaded_and_a_question_is_sharpene
     lab.model.on(prompted("Rewrite"), say("How long do refunds take?"))
     async with talking(lab, roster) as talk:
         assert (await talk.say("refund when")).history[0].content == "refund when"
+    assert talk.steps("sharpen") == ["How long do refunds take?"]
     _, before, after = lab.model.requests
     assert "On refunds" in str(before) and "30 days" not in str(before)
     assert texts(after, "tool") == ["Within 30 days."] and "How long do refunds" in texts(after, "user")[0]

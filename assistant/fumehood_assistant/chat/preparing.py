@@ -60,4 +60,7 @@ async def sharpen(state: State, sitting: Sitting, assistant: Assistant) -> list[
     *_, asked = recent = seen[: last_asked(seen) + 1][-SHARPENED_WITH:]
     text = transcript(recent, longest_result=LONGEST_RESULT)
     sharper = await consult(sitting, assistant.helper_model, SHARPEN, text)
-    return [HumanMessage(f"{asked.text}\n\n(In other words: {sharper})", id=asked.id)] if sharper else []
+    if not sharper:
+        return []
+    sitting.show(assistant.name, "sharpen", sharper)
+    return [HumanMessage(f"{asked.text}\n\n(In other words: {sharper})", id=asked.id)]

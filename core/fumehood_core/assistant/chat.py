@@ -11,7 +11,7 @@ from fumehood_core.shapes import Closed
 
 LONGEST_MESSAGE = 100_000
 
-StepKind = Literal["tool", "handoff", "plan", "critique", "notice"]
+StepKind = Literal["tool", "handoff", "plan", "critique", "sharpen", "notice"]
 
 
 class Utterance(Closed):
