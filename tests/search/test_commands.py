@@ -10,6 +10,9 @@ from functools import partial
 
 import pytest
 
+from fumehood.assisting.plan import make_plan
+from fumehood.assisting.session import open_assistant, open_host, operator
+from fumehood_core.assistant.searching import Query, Search
 from support.model import answer
 
 
@@ -112,3 +115,16 @@ def test_a_killed_update_is_usable_and_goes_on(lab, fumehood, tenant):
     assert "8,000: " in resumed
     assert "8,000 embedded" not in resumed
     assert found(fumehood, "39x199", "-n", "1") == ["39.md"]
+
+
+@pytest.mark.slow
+async def test_a_reader_in_its_box_sees_an_update_without_a_restart(lab, fumehood, tenant):
+    settings = lab.settings.for_tenant(tenant)
+    request = Search(caller=operator(settings), query=Query(text="apple"))
+    with open_host(settings) as host:
+        async with open_assistant(host, make_plan(settings)) as reader:
+            for name in ("first", "second"):
+                shutil.rmtree(lab.input)
+                lab.add({name: f"the {name} apple"})
+                fumehood("index", lab.input)
+                assert [hit.id for hit in await reader.call(request)] == [name]

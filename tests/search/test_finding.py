@@ -91,6 +91,7 @@ async def test_another_tenant_has_no_index(zone):
         await ids(Context(zone, Caller(name="reader", tenant="nobody")), "secret")
 
 
+@pytest.mark.slow
 async def test_a_broad_filter_on_a_large_index_finds_what_ranks_far_down(zone, monkeypatch):
     monkeypatch.setattr(store, "QUANTISED_FROM", 300)
     monkeypatch.setattr(ranking, "LISTED_UP_TO", 10)

@@ -97,6 +97,7 @@ async def test_a_spent_budget_keeps_what_was_paid_for(zone, monkeypatch):
     assert (await update_with(context, texts)).embedded == 14
 
 
+@pytest.mark.slow
 async def test_a_passage_that_is_too_long_for_the_model_is_still_indexed(zone, monkeypatch):
     embed = vectors.embed_array
 
@@ -111,6 +112,7 @@ async def test_a_passage_that_is_too_long_for_the_model_is_still_indexed(zone, m
     assert await ids(context, "three", by="meaning") == ["c"]
 
 
+@pytest.mark.slow
 async def test_vectors_of_any_length_are_indexed_but_not_of_two(zone, monkeypatch):
     embed, length = vectors.embed_array, 250
 
@@ -128,6 +130,7 @@ async def test_vectors_of_any_length_are_indexed_but_not_of_two(zone, monkeypatc
         await ids(context, "one")
 
 
+@pytest.mark.slow
 async def test_a_damaged_index_names_its_fix(zone):
     context = await indexed(zone, {"a": "one"})
     for path in folder_of(context).rglob("data/*.lance"):

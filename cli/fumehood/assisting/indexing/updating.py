@@ -18,7 +18,7 @@ from fumehood.assisting.plan import make_plan as make_zone_plan
 from fumehood.assisting.session import Host
 from fumehood.lab import Lab
 from fumehood.last_request import last_flags
-from fumehood.locks import locked
+from fumehood.locks import is_locked, locked, refuse_to_wait
 from fumehood.running.last_folders import last_folders, portable
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Folders, Request, find_folders
@@ -63,7 +63,7 @@ async def update_index(
 async def freshen(host: Host, settings: Settings, *, quick: bool = False) -> None:
     """Updates an index that is stale. If `quick`, only a run or a review makes it so, and no file alone."""
     lab = settings.lab
-    if not (note := read_note(settings)) or _is_being_updated(lab):
+    if not (note := read_note(settings)) or is_locked(notes_folder(lab)):
         return
     folders = _followed(lab, note)
     state = folders, stamp_of_output(folders.output)
@@ -110,25 +110,15 @@ def _input_is_as_noted(lab: Lab, note: Note) -> bool:
     return note.finished and source.is_dir() and stamp_of(source, note.not_input) == note.input_stamp
 
 
-def _refuse_to_wait() -> None:
-    raise BlockingIOError
-
-
-def _is_being_updated(lab: Lab) -> bool:
-    with suppress(BlockingIOError), locked(notes_folder(lab), _refuse_to_wait):
-        return False
-    return True
-
-
 @asynccontextmanager
 async def _turn(lab: Lab) -> AsyncIterator[None]:
     """A thread that waited for the lock could not be cancelled."""
-    if _is_being_updated(lab):
+    if is_locked(notes_folder(lab)):
         print(WAITING, file=sys.stderr, flush=True)
     with ExitStack() as held:
         while True:
             with suppress(BlockingIOError):
-                held.enter_context(locked(notes_folder(lab), _refuse_to_wait))
+                held.enter_context(locked(notes_folder(lab), refuse_to_wait))
                 break
             await asyncio.sleep(0.1)
         yield
