@@ -45,5 +45,12 @@ def test_a_lab_of_containers_serves(containers):
 
         lab.docker("kill", *workers)
         assert len(server.client(ann.key).chat("Again.", thread_id=thread_id)["history"]) == 4
+
+        ann, [gateway] = server.client(ann.key), running("gateway")
+        lab.docker("stop", gateway)
+        assert ann.post("/chat", json={"message": "Hello."}).status_code == 503
+        lab.docker("start", gateway)
+        eventually(lambda: ann.post("/chat", json={"message": "Hello."}).status_code == 200)
+
         server.process.kill()
         eventually(lambda: running("assistant") == running("entrance") == [])

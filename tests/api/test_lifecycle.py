@@ -98,4 +98,5 @@ def test_a_service_that_is_away_is_a_503_until_it_is_back(own_lab: Lab):
 
         own_lab.settings.save({"MOCK_DELAY_MS": "1"})
         assert code_of(server.user(role="admin").upload("a.txt", b"one")) == (503, "not_processed")
-        assert "settings have changed" in server.process.stderr.readline()
+        server.process.terminate()
+        assert "settings have changed" in server.process.stderr.read()

@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from fumehood_assistant.api.responses import SECURITY_HEADERS
 from fumehood_kb.users import revoke_key
-from support.model import fail, say
+from support.model import call, fail, say
 from support.server import code_of
 
 SECRET = "the-quince-is-ripe"
@@ -176,6 +176,10 @@ def test_the_openai_client_drives_it(server, lab):
             client.chat.completions.create(model="nobody", messages=messages, stream=True)
         with pytest.raises(openai.BadRequestError):
             client.chat.completions.create(model=request["model"], messages=messages[:1], stream=True)
+        lab.model.on("", call("search", query="x"), fail(400))
+        begun = client.chat.completions.create(**request, stream=True)
+        with pytest.raises(openai.APIError):
+            list(begun)
         with pytest.raises(openai.AuthenticationError):
             client.with_options(api_key="fh-wrong").models.list()
 
