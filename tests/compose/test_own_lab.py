@@ -25,6 +25,12 @@ WEAKENINGS = [
     ),
     ("fumehood_core.confinement.boxed_server, ", "", "the running mock is in its box"),
     ("    user: postgres\n", "    user: postgres\n    cap_add: [NET_RAW]\n", "kb's container is locked down"),
+    ("${FUMEHOOD_INDEX_READ_ONLY:-true}", "false", "assistant cannot change the index"),
+    (
+        "/work }\n    network_mode: none",
+        "/work }\n    networks: [agent-kb]",
+        "workbench's container is locked down",
+    ),
 ]
 
 
