@@ -30,7 +30,7 @@ def measure(lab: Lab) -> list[str]:
     with serving(lab) as server:
         for number, (sort, question, answer) in enumerate(questions):
             found = [_rank(server, question, answer, way) for way in WAYS]
-            for group in ("all", "held out" if number % 2 else "for tuning", sort):
+            for group in ("all", "held out" if number % 2 else "the others", sort):
                 ranks[group].append(found)
     return [
         "| Questions | Number | By | First | In 5 | In 10 | MRR |",
