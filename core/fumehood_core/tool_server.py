@@ -7,6 +7,7 @@ import sys
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.types import ASGIApp
 
 from fumehood_core import wiring
 from fumehood_core.serving import behind, listening_sockets, serve
@@ -17,8 +18,7 @@ def required(name: str) -> str:
     return os.environ.get(name, "").strip() or sys.exit(f"Set {name}.")
 
 
-def serve_tools(server: MCPServer, token: str, port: int) -> None:
-    """At /mcp on this port of the loopback, unless FUMEHOOD_LISTEN names another place."""
+def tool_app(server: MCPServer, token: str) -> ASGIApp:
     logging.getLogger().setLevel(logging.WARNING)  # below that, the SDK logs what callers sent
     app = server.streamable_http_app(
         stateless_http=True,
@@ -26,7 +26,12 @@ def serve_tools(server: MCPServer, token: str, port: int) -> None:
         # A rebinding page has no token, and the Host differs by runtime.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
+    return behind(token, app)
+
+
+def serve_tools(server: MCPServer, token: str, port: int) -> None:
+    """At /mcp on this port of the loopback, unless FUMEHOOD_LISTEN names another place."""
     sockets = (
         listening_sockets() if wiring.LISTEN in os.environ else [socket.create_server(("127.0.0.1", port))]
     )
-    serve(behind(token, app), sockets)
+    serve(tool_app(server, token), sockets)
