@@ -1,11 +1,13 @@
 """`fumehood users`, and what the zone's login may do with its tables."""
 
+import time
 import uuid
 
 import psycopg
 import pytest
 
 from fumehood.assisting.session import open_host
+from fumehood_assistant.api.gate import RECHECK_SECONDS
 from fumehood_core import wiring
 from support.server import code_of
 
@@ -22,6 +24,23 @@ def test_the_zones_login_can_only_present_a_key(lab):
             ):
                 with pytest.raises(psycopg.errors.InsufficientPrivilege):
                     zone.execute(query)
+
+
+@pytest.mark.slow
+def test_a_request_that_was_held_open_ends_with_its_key(server, lab):
+    ann = server.user()
+
+    def slowly(revoking):
+        yield b'{"message": '
+        time.sleep(RECHECK_SECONDS * 2)
+        if revoking:
+            lab.sql("update users.users set key_hash = null where tenant = %s", ann.caller.tenant)
+        yield b'"Hi."}'
+
+    assert [ann.post("/chat", content=slowly(revoking)).status_code for revoking in (False, True)] == [
+        200,
+        401,
+    ]
 
 
 @pytest.mark.slow

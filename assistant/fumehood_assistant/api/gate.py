@@ -1,6 +1,7 @@
 """What every request passes first: its key and rate are checked before any of its body is read."""
 
 import asyncio
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated
@@ -19,6 +20,7 @@ from fumehood_core.assistant.channel import ChannelClosed
 
 BODY_BYTES = 1 << 20
 FORM_OVERHEAD_BYTES = 16 << 10
+RECHECK_SECONDS = 1
 SUBPROTOCOL = "bearer"
 """A browser cannot set a WebSocket's headers. It offers this subprotocol, and its key as a second."""
 
@@ -80,13 +82,15 @@ class Gate:
             MutableHeaders(scope=connection.scope)["content-type"] = "application/json"
         if int(connection.headers.get("content-length", 0)) > limit + slack:
             raise too_large(limit)
-        size = 0
+        size, began = 0, time.monotonic()
 
         async def counting() -> Message:
             nonlocal size
             message = await receive()
             if (size := size + len(message.get("body", b""))) > limit + slack:
                 raise too_large(limit)
+            if message.get("more_body") is False and time.monotonic() - began > RECHECK_SECONDS:
+                await self.keys.admit(_key_of(connection))  # it may have been revoked meanwhile
             return message
 
         return counting
