@@ -4,7 +4,7 @@ import json
 import re
 
 from fumehood_mock.arguments import least
-from fumehood_mock.conversation import question_in, recalled
+from fumehood_mock.conversation import REVIEWED, question_in, recalled
 from fumehood_mock.orders import Orders, object_in
 from fumehood_mock.passages import telling_words
 from fumehood_mock.queries import table_query
@@ -18,24 +18,25 @@ _ASKS = re.compile(
 
 
 def next_call(request: Json, orders: Orders) -> tuple[str, str] | None:
-    """Calls each tool that it was ordered to; else, once a question, the one that fits best."""
+    """Makes each call that it was ordered to; else, once a question, the one that fits best."""
     choice = request.get("tool_choice")
     if not request.get("tools") or choice == "none":
         return None
     messages = request["messages"]
     asked = max((n for n, message in enumerate(messages) if message["role"] == "user"), default=0)
-    called = {call["function"]["name"] for m in messages[asked:] for call in m.get("tool_calls") or []}
+    made = [call["function"] for m in messages[asked:] for call in m.get("tool_calls") or []]
+    called = {call["name"] for call in made}
     tools = {tool["function"]["name"]: tool["function"] for tool in request["tools"]}
     question = question_in(messages[asked])
-    for name, given in orders.tools.items():
-        if name not in called:
+    for name, given in orders.calls:
+        if not any(call["name"] == name and _has(call, given) for call in made):
             return name, _arguments(tools.get(name, {}), question, given)
     if isinstance(choice, dict):
         name = choice["function"]["name"]
         return None if called else (name, _arguments(tools[name], question))
     if any(not name.startswith(_HANDOFF) and name != "load_skill" for name in called):
         return None
-    if choice != "required" and recalled(messages, question):
+    if choice != "required" and (question.startswith(REVIEWED) or recalled(messages, question)):
         return None
     offered = {name: tool for name, tool in tools.items() if name not in called}
     if fitting := _fitting(offered, question, text_of(messages[0])):
@@ -43,6 +44,10 @@ def next_call(request: Json, orders: Orders) -> tuple[str, str] | None:
     if choice == "required":
         return next(iter(tools)), _arguments(next(iter(tools.values())), question)
     return None
+
+
+def _has(call: Json, arguments: Json) -> bool:
+    return arguments.items() <= object_in(call.get("arguments", "")).items()
 
 
 def _fitting(tools: dict[str, Json], question: str, own_prompt: str) -> str | None:

@@ -43,10 +43,11 @@ def best_line(question: str, passages: Iterable[Passage]) -> tuple[Passage, str]
         return None
     lines = [line.strip() for line in _SENTENCE_END.split(passage.text) if not line.startswith("[Flagged")]
 
-    def worth(line: str) -> tuple[bool, int]:
-        """A line that only repeats the question, as a title may, answers nothing."""
-        words = telling_words(line)
-        return bool(words & asked and words - asked), len(words & asked)
+    def worth(line: str) -> tuple[bool, bool, int]:
+        """Best is a label that was asked for. A line that only repeats the question answers nothing."""
+        words, (label, _, value) = telling_words(line), line.partition(": ")
+        is_labelled = bool(value) and set() < telling_words(label) <= asked
+        return is_labelled, bool(words & asked and words - asked), len(words & asked)
 
     line = max(reversed(lines), key=worth, default="")
-    return (passage, line[:_LONGEST_LINE]) if worth(line)[1] else None
+    return (passage, line[:_LONGEST_LINE]) if worth(line)[-1] else None
