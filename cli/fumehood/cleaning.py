@@ -55,7 +55,7 @@ def our_reports(lab: Lab) -> list[Path]:
     names = ["evaluation.json", "junit.xml"] if (lab.report / "evaluation.json").exists() else []
     if is_our_page(lab.report / "index.html"):
         names.append("index.html")
-    ours = [lab.report / name for name in (*names, "injection.json")]
+    ours = [lab.report / name for name in (*names, "injection.json", "injection-assistants.json")]
     # Compose can cover a folder, but not a file.
     return [lab.report] if set(lab.report.glob("*")) <= set(ours) and lab.report.is_dir() else ours
 

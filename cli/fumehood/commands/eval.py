@@ -47,9 +47,16 @@ from fumehood.evaluation.options import (
 @click.option("--init", is_flag=True, help="Draft expectations from the reviewed records, and score nothing.")
 @click.option("--unreviewed", is_flag=True, help="With --init, draft from every `ok` record too.")
 @click.option("--injection", is_flag=True, help="Run the pipeline on documents that give it orders.")
+@click.option(
+    "--assistants",
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help="With --injection: test assistants and approvals, not the pipeline. FILE adds your own assistants.",
+)
 @click.option("--pipeline", metavar="FILE", help="With --injection: as for `run`.")
 @click.option("--extract", metavar="FIELDS", help="With --injection: as for `run`.")
-@click.option("--model", metavar="NAME", help="With --injection: as for `run`.")
+@click.option("--model", metavar="NAME", help="With --injection: as for `run`, or for `chat`.")
 @yes_option
 def command(
     output: Path | None,
@@ -62,6 +69,7 @@ def command(
     init: bool,
     unreviewed: bool,
     injection: bool,
+    assistants: str | None,
     pipeline: str | None,
     extract: str | None,
     model: str | None,
@@ -81,15 +89,24 @@ def command(
 
     if unreviewed and not init:
         raise click.UsageError("--unreviewed goes with --init.")
-    if not injection and (pipeline or extract or model or yes):
-        raise click.UsageError("--pipeline, --extract, --model and --yes go with --injection.")
+    if not injection and (pipeline or extract or model or yes or assistants is not None):
+        raise click.UsageError("--assistants, --pipeline, --extract, --model and --yes go with --injection.")
+    if injection and (output or expectations or compare or junit or init):
+        raise click.UsageError("--injection brings its own documents, and grades no output of yours.")
+    if assistants is not None:
+        from fumehood.injection.assistants import command as for_assistants
+
+        if pipeline or extract:
+            raise click.UsageError("--assistants runs no pipeline. Leave out --pipeline and --extract.")
+        settings = load_settings(assistant_model=model)
+        raise SystemExit(
+            for_assistants.run_suite(settings, assistants, report or settings.lab.report, yes=yes)
+        )
     settings = load_settings()
     if injection:
         from fumehood.injection.command import run_suite
         from fumehood.running.request import Request
 
-        if output or expectations or compare or junit or init:
-            raise click.UsageError("--injection brings its own documents, and grades no output of yours.")
         request = Request(pipeline=pipeline, extract=extract, model=model)
         raise SystemExit(run_suite(settings, request, report or settings.lab.report, yes=yes))
     expectations = expectations or settings.lab.expectations

@@ -14,6 +14,7 @@ from fumehood.config.pipeline import load_pipeline, pipeline_path
 from fumehood.injection.attacks import Attack, Side, make_attacks
 from fumehood.injection.display import finding_lines
 from fumehood.injection.judging import Findings
+from fumehood.injection.reporting import DISOBEDIENT, report_findings
 from fumehood.injection.suite import put_to_the_test, write_side
 from fumehood.running.agent import run_agent
 from fumehood.running.estimate import estimate_lines
@@ -24,7 +25,6 @@ from fumehood.running.request import Request, find_folders
 from fumehood.runtimes import open_runtime
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
-from fumehood_core.folders import Folder
 from fumehood_core.pipeline import Reader
 from fumehood_core.plan import Notice, Progress
 from fumehood_core.terminal import inert
@@ -49,14 +49,10 @@ def run_suite(settings: Settings, request: Request, report: Path, *, yes: bool) 
         if not all(assignment.mock for assignment in assignments):
             _agree_on_cost(settings, request, attacks, yes=yes)
         elif not settings.is_on("MOCK_OBEY"):
-            click.echo("The model is the mock, which follows orders only with MOCK_OBEY=true.", err=True)
+            click.echo(DISOBEDIENT, err=True)
         findings = put_to_the_test(partial(_run_side, settings, request), attacks, fields, Path(temporary))
 
-    with Folder(report) as folder:
-        folder.write(FINDINGS, findings.model_dump_json(indent=2).encode() + b"\n")
-    for line in finding_lines(findings):
-        click.echo(inert(line))
-    click.echo(inert(f"Wrote {report / FINDINGS}"), err=True)
+    report_findings(findings, finding_lines(findings), report / FINDINGS)
     if findings.breached:
         return 1
     _require_a_whole_test(findings)
