@@ -4,12 +4,12 @@ import json
 from typing import Any
 
 from fumehood_agent.desk import Desk
-from fumehood_agent.replies import Completion
 from fumehood_core.errors import ItemError
 from fumehood_core.kinds import Kind
 from fumehood_core.pipeline import Blind, fill_summary
 from fumehood_core.plugins.catalogue import for_model, lineage, measuring_tools
 from fumehood_core.records import Answer, Turn
+from fumehood_core.replies import Completion
 
 # No model ever names a file: the tool acts on the item at hand.
 NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}

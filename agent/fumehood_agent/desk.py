@@ -4,13 +4,13 @@ from typing import Any
 
 from fumehood_agent.parsing import Parsing
 from fumehood_agent.reader.desk import Reply
-from fumehood_agent.replies import Completion
 from fumehood_agent.services import Services
 from fumehood_core.kinds import Kind
 from fumehood_core.parsed import Picture
 from fumehood_core.pipeline import Blind
 from fumehood_core.plan import Assignment
 from fumehood_core.records import NO_USAGE, Turn, Usage
+from fumehood_core.replies import Completion
 from fumehood_kb.memory import PartKey
 
 

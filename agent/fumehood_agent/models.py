@@ -13,13 +13,20 @@ from typing import Any
 import aiohttp
 
 from fumehood_agent.pacing import Pace
-from fumehood_agent.replies import Completion, completion_of
 from fumehood_core import wiring
 from fumehood_core.addresses import open_session
 from fumehood_core.errors import ItemError, PromptTooLong, SetupError
 from fumehood_core.plan import Assignment, Plan
 from fumehood_core.records import Usage
-from fumehood_core.replies import LAB_DOWN, WRONG_SETUP, Refusal, refusal_of, usage_of
+from fumehood_core.replies import (
+    LAB_DOWN,
+    WRONG_SETUP,
+    Completion,
+    Refusal,
+    completion_of,
+    refusal_of,
+    usage_of,
+)
 
 Charge = Callable[[Usage], None]
 
@@ -104,7 +111,7 @@ class Models:
                 # Where it only stood in a slow server's queue, that queue is now shorter.
                 if setbacks[outcome.type] > 1 or not pace.is_near(self._seconds):
                     raise ItemError(outcome.type, outcome.message)
-            elif outcome.status == 429 and outcome.type not in WRONG_SETUP:
+            elif outcome.is_rate_limit:
                 refused_since = refused_since or time.monotonic()
                 if pace.refused_for > RATE_LIMIT_PATIENCE_SECONDS:
                     raise SetupError(
@@ -113,8 +120,8 @@ class Models:
                 has_waited = time.monotonic() - refused_since > RATE_LIMIT_LEAST_SECONDS
                 if has_waited and setbacks[outcome.type] > RATE_LIMIT_ATTEMPTS:  # it is this request
                     raise _failure(assignment, outcome)
-            elif (outcome.status >= 500 or outcome.status == 408) and (pause := next(pauses, None)):
-                await asyncio.sleep(min(max(outcome.retry_after or 0, pause * random.uniform(1, 1.5)), 60))
+            elif outcome.is_outage and (pause := next(pauses, None)):
+                await asyncio.sleep(min(outcome.pause_near(pause), 60))
             else:
                 raise _failure(assignment, outcome)
 
@@ -182,7 +189,7 @@ def _failure(assignment: Assignment, refusal: Refusal) -> Exception:
         return SetupError(f"The model {assignment.model} cannot be used: {refusal.message}")
     if refusal.type in _OUT_OF_MONEY:
         return ItemError(refusal.type, refusal.message)
-    if refusal.type == "context_window_exceeded" or refusal.status == 413:
+    if refusal.is_too_long:
         return PromptTooLong(f"The request is too long for {assignment.model}: {refusal.message}")
-    code = "model_unavailable" if refusal.status >= 500 or refusal.status in (408, 429) else "model_rejected"
+    code = "model_unavailable" if refusal.is_outage or refusal.is_rate_limit else "model_rejected"
     return ItemError(code, f"{assignment.model} answered {refusal.status}: {refusal.message}")

@@ -1,6 +1,5 @@
 """Asks a model for one reply in a declared shape."""
 
-import json
 from functools import cache
 from typing import Any, TypeVar
 
@@ -10,7 +9,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.models import complete
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.redaction.strings import map_strings
-from fumehood_core.replies import whole
+from fumehood_core.replies import json_in, whole
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -32,11 +31,8 @@ async def ask_for(
 
 
 def read_reply(shape: type[Shape], text: str) -> Shape:
-    # Without structured output, a model may think aloud first, or wrap its JSON in prose or a code fence.
-    said = text if text.lstrip().startswith("{") else text.rpartition("</think>")[2]
     try:
-        given = json.loads(said[said.index("{") : said.rindex("}") + 1], strict=False)
-        return shape.model_validate(map_strings(given, whole))
+        return shape.model_validate(map_strings(json_in(text), whole))
     except ValidationError as error:
         raise BadReply(faults_of(error), text) from error
     except (ValueError, RecursionError) as error:

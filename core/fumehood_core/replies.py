@@ -1,6 +1,7 @@
-"""Reads what the gateway says of any model call: what it used, or why it was refused."""
+"""Reads what the gateway says of any model call: the answer, what it used, or why it was refused."""
 
 import json
+import random
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from fumehood_core.errors import ItemError
 from fumehood_core.records import Usage
 
 WRONG_SETUP = ("invalid_key", "model_not_allowed", "provider_auth", "model_not_found", "insufficient_quota")
@@ -21,6 +23,56 @@ class Refusal:
     type: str
     message: str
     retry_after: float | None = None
+
+    @property
+    def is_rate_limit(self) -> bool:
+        return self.status == 429 and self.type not in WRONG_SETUP
+
+    @property
+    def is_outage(self) -> bool:
+        return self.status >= 500 or self.status == 408
+
+    @property
+    def is_too_long(self) -> bool:
+        return self.type == "context_window_exceeded" or self.status == 413
+
+    def pause_near(self, usual: float) -> float:
+        return max(self.retry_after or 0, usual * random.uniform(1, 1.5))
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    text: str
+    tool_calls: list[tuple[str, str]]
+    """Each tool's name, and its arguments as the model wrote them."""
+    cut_off: bool
+
+
+def completion_of(reply: Any) -> Completion:
+    try:
+        choice = reply["choices"][0]
+        message, finish = choice["message"], choice.get("finish_reason")
+        refusal = message.get("refusal") or (message.get("provider_specific_fields") or {}).get("refusal")
+        calls = [
+            (call["function"]["name"], call["function"]["arguments"])
+            for call in message.get("tool_calls") or []
+        ]
+        completion = Completion(whole(message.get("content")), calls, cut_off=finish == "length")
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ItemError(
+            "reply_malformed", "The model's reply was not a chat completion. Run again."
+        ) from error
+    if refusal or finish == "content_filter":
+        raise ItemError(
+            "model_refused", f"The model declined: {whole(refusal or 'its content filter')[:300]}"
+        )
+    return completion
+
+
+def json_in(said: str) -> Any:
+    """Without structured output, a model may think aloud first, or wrap its JSON in prose or a code fence."""
+    text = said if said.lstrip().startswith("{") else said.rpartition("</think>")[2]
+    return json.loads(text[text.index("{") : text.rindex("}") + 1], strict=False)
 
 
 def usage_of(reply: Any, cost_usd: float) -> Usage:

@@ -1,6 +1,5 @@
 """Turns a model's reply into values of the declared types, or says what is wrong with it."""
 
-import json
 import re
 from datetime import date
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from fumehood_agent.reader.findings import below, is_empty
 from fumehood_agent.reader.schema import form_of
 from fumehood_core.fields import FieldSpec
+from fumehood_core.replies import json_in
 
 _LARGEST = 1e30
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -19,10 +19,8 @@ class BadAnswer(Exception):
 
 
 def parse_answer(root: FieldSpec, reply: str) -> Any:
-    # Without structured output, a model may think aloud first, or wrap its JSON in prose or a code fence.
-    text = reply if reply.lstrip().startswith("{") else reply.rpartition("</think>")[2]
     try:
-        given = json.loads(text[text.index("{") : text.rindex("}") + 1], strict=False)
+        given = json_in(reply)
     except (ValueError, RecursionError) as error:
         raise BadAnswer("it is not one JSON object") from error
     faults: list[str] = []

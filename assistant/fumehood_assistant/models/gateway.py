@@ -77,13 +77,13 @@ async def _accepted(
             raise
         except aiohttp.ClientError:
             said = _UNREACHABLE
-        if said.status == 429 and said.type not in replies.WRONG_SETUP:
+        if said.is_rate_limit:
             pause = RATE_LIMIT_PAUSE_SECONDS if said.retry_after is None else max(said.retry_after, 0.1)
             if time.monotonic() + pause > deadline:
                 raise _explain(context, choice, said)
             resume_at[lane] = time.monotonic() + pause
-        elif (said.status >= 500 or said.status == 408) and (usual := next(pauses, None)):
-            await asyncio.sleep(min(max(said.retry_after or 0, usual * random.uniform(1, 1.5)), patience))
+        elif said.is_outage and (usual := next(pauses, None)):
+            await asyncio.sleep(min(said.pause_near(usual), patience))
         else:
             raise _explain(context, choice, said)
 
@@ -100,10 +100,10 @@ def _explain(context: Context, choice: ModelChoice, said: replies.Refusal) -> Re
         return Refusal(
             502, said.type, f"The model {choice.model} cannot be used ({said.type}). {fix}{detail}"
         )
-    if said.type == "context_window_exceeded" or said.status == 413:
+    if said.is_too_long:
         message = f"This is too long for {choice.model}. Send less, or start a new thread."
         return Refusal(400, "prompt_too_long", message)
-    if said.status == 429:
+    if said.is_rate_limit:
         return Refusal(429, "model_rate_limited", f"{choice.model} is rate limited. Try again later.{detail}")
-    code = "model_unavailable" if said.status >= 500 or said.status == 408 else "model_rejected"
+    code = "model_unavailable" if said.is_outage else "model_rejected"
     return Refusal(502, code, f"{choice.model} answered with the error {said.status}.{detail}")
