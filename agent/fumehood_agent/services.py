@@ -1,8 +1,7 @@
 """What the agent can reach. Clients are made at first use, so a remembered run loads none of them."""
 
 import os
-import socket
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,12 +26,9 @@ class Services:
         closing.push_async_callback(self.memory.close)
 
     def wake(self) -> None:
-        """A local gateway starts at its first connection: let it do so while we import."""
-        from fumehood_core.addresses import socket_path
+        from fumehood_core.addresses import wake
 
-        if path := socket_path(os.environ[wiring.GATEWAY]):
-            with suppress(OSError), socket.socket(socket.AF_UNIX) as knock:
-                knock.connect(path)
+        wake(os.environ[wiring.GATEWAY])
 
     @cached_property
     def models(self) -> "Models":

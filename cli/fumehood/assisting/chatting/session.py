@@ -3,9 +3,8 @@
 import asyncio
 import secrets
 import signal
-import socket
 import sys
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 import click
 
@@ -17,7 +16,7 @@ from fumehood.assisting.session import open_assistant, open_host, operator
 from fumehood.main import INTERRUPTED
 from fumehood.running.summary import MOCK_WARNING
 from fumehood.settings import Settings
-from fumehood_core.addresses import socket_path
+from fumehood_core.addresses import wake
 from fumehood_core.assistant.roster import Roster
 from fumehood_core.errors import SetupError
 
@@ -34,7 +33,7 @@ def chat(
         click.secho(MOCK_WARNING, err=True, fg="yellow")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(INTERRUPTED))  # Ctrl-C ends only a turn; this ends all
     with open_host(settings) as host, asyncio.Runner() as runner:
-        _wake(host.services.gateway_address)
+        wake(host.services.gateway_address)
         runner.run(freshen(host, settings))
         opened = AsyncExitStack()
         try:
@@ -48,10 +47,3 @@ def chat(
         finally:
             runner.run(opened.aclose())
     return int(dialogue.failed)
-
-
-def _wake(gateway_address: str) -> None:
-    """The local gateway starts at its first connection, and can do so while the user types."""
-    if path := socket_path(gateway_address):
-        with socket.socket(socket.AF_UNIX) as waker, suppress(OSError):
-            waker.connect(path)
