@@ -1,9 +1,7 @@
 """Walks the input folder in order of ID. It follows no link and opens nothing but regular files."""
 
 import errno
-import fnmatch
 import os
-import re
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
@@ -14,6 +12,7 @@ from fumehood_agent.items import Fingerprint, Item, Place, fingerprint, problem_
 from fumehood_core.errors import ItemError, SetupError
 from fumehood_core.folders import Folder
 from fumehood_core.ids import id_of, path_of
+from fumehood_core.pipeline import exclusion_test
 from fumehood_core.plan import STILL_ARRIVING, Plan
 from fumehood_core.records import Problem, Record
 
@@ -34,8 +33,7 @@ class Listing:
         self.excluded = 0
         self._plan = plan
         self._folder = folder
-        patterns = [fnmatch.translate(pattern.rstrip("/")) for pattern in plan.exclude]
-        self._matches_exclude = re.compile("|".join(patterns) or "(?!)").match
+        self._is_excluded = exclusion_test(plan.exclude)
 
     async def batches(self) -> AsyncIterator[list[Item | Record]]:
         """An entry that cannot become an item comes as its finished record."""
@@ -92,7 +90,7 @@ class Listing:
                 item_id = id_of(os.fsencode(path))
                 if item_id in self._plan.not_input:
                     continue
-                if self._matches_exclude(entry.name) or (prefix and self._matches_exclude(item_id)):
+                if self._is_excluded(entry.name) or (prefix and self._is_excluded(item_id)):
                     self.excluded += 1
                 else:
                     found.append((item_id, path, _type_of(entry)))

@@ -1,7 +1,8 @@
 """The shape of `agent/pipeline.yaml`."""
 
+import fnmatch
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 
@@ -220,3 +221,8 @@ def spell_value(value: Any) -> str:
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return "unknown" if value is None else str(value)
+
+
+def exclusion_test(exclude: Iterable[str]) -> Callable[[str], object]:
+    """Whether a name or an ID is on this `exclude` list."""
+    return re.compile("|".join(fnmatch.translate(each.rstrip("/")) for each in exclude) or "(?!)").match

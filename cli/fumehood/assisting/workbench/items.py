@@ -1,6 +1,5 @@
 """The files of a tenant's input that a tool may be given."""
 
-import fnmatch
 import os
 import re
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
 from fumehood_core.ids import id_of, path_of
+from fumehood_core.pipeline import exclusion_test
 
 _HISTORY = re.compile(r"HEAD|config|packed-refs|shallow|(refs|reftable|objects/(pack|[0-9a-f]{2}))/.+")
 
@@ -27,7 +27,7 @@ class Items:
         top, output = (top or lab.input).resolve(), output or lab.output
         pipeline = pipeline_path(lab, last_flags(lab, output).get("pipeline"))
         self._exclude = [pattern.rstrip("/") for pattern in load_pipeline(pipeline).exclude]
-        self._is_excluded = re.compile("|".join(map(fnmatch.translate, self._exclude)) or "(?!)").match
+        self._is_excluded = exclusion_test(self._exclude)
         self._ours = {
             id_of(os.fsencode(path.relative_to(top)))
             for path in map(Path.resolve, (output, lab.output, *never_input(lab)))
