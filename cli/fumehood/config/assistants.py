@@ -6,10 +6,10 @@ from pathlib import Path
 
 from fumehood.assisting.plan import DEFAULT_KEY, Chooser
 from fumehood.config.assistants_file import AssistantEntry, AssistantsFile
+from fumehood.config.faults import Faults
 from fumehood.config.keys import KEYS_FILE, Key
 from fumehood.config.models import MODELS_FILE
 from fumehood.config.prompt_files import read_prompt, read_skill
-from fumehood.config.validation import Faults
 from fumehood.config.yaml_file import load_yaml
 from fumehood.settings import Settings
 from fumehood_core.assistant.roster import LOAD_SKILL, REPLAN, TRANSFER, Assistant, ModelChoice, Roster, Skill

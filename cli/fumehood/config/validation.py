@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from fumehood.config.assistants import ASSISTANTS_FILE, load_roster
+from fumehood.config.faults import Faults
 from fumehood.config.keys import KEYS_FILE, Keys, load_keys
 from fumehood.config.models import MODELS_FILE, Models, load_models
 from fumehood.config.pipeline import load_pipeline
 from fumehood.config.policies import load_policies
-from fumehood.config.yaml_file import Location, place_of
 from fumehood.running.assignments import DEFAULT_KEY, Assigner
 from fumehood.settings import Settings
 from fumehood_core.assistant.policies import BUILT_IN_ROLES, POLICIES_FILE
@@ -22,19 +22,6 @@ from fumehood_core.plugins.catalogue import sandbox_tools
 def pipeline_schema() -> str:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Pipeline.model_json_schema()}
     return json.dumps(schema, indent=2) + "\n"
-
-
-class Faults(list[str]):
-    @contextmanager
-    def noted(self, path: Path | None = None, location: Location = ()) -> Iterator[None]:
-        try:
-            yield
-        except SetupError as error:
-            self.append(f"{place_of(path, location)}: {error}" if path else str(error))
-
-    def raise_any(self) -> None:
-        if self:
-            raise SetupError("\n".join(self))
 
 
 def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
@@ -70,8 +57,6 @@ def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:
 
 
 def _check_assistants(settings: Settings, faults: Faults) -> Iterator[str]:
-    from fumehood.config.assistants import ASSISTANTS_FILE, load_roster  # which imports this module
-
     with faults.noted():
         roles = dict.fromkeys([*BUILT_IN_ROLES, *load_policies(settings).roles])
         yield f"ok  {settings.lab.file(POLICIES_FILE)}: {', '.join(roles)}"
