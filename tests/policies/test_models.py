@@ -74,16 +74,20 @@ async def test_arguments_that_were_cut_off_make_no_call(lab, context, streaming)
 
 async def test_embeddings_keep_their_order_across_batches_and_are_redacted(context):
     texts = [f"word{number}" for number in range(70)]
-    vectors = await models.embed(context, [*texts, "ann@example.com"])
-    assert await models.embed(context, [texts[69], texts[3], "[EMAIL]"]) == [vectors[n] for n in (69, 3, 70)]
-    assert vectors[69] != vectors[3] and await models.embed(context, []) == []
+
+    async def embed(texts):
+        return (await models.embed_array(context, texts)).tolist()
+
+    vectors = await embed([*texts, "ann@example.com"])
+    assert await embed([texts[69], texts[3], "[EMAIL]"]) == [vectors[n] for n in (69, 3, 70)]
+    assert vectors[69] != vectors[3] and await embed([]) == []
 
 
 @pytest.mark.parametrize("rows", [[[1.0]], [[1.0], [1.0, 2.0]], [[1.0], [None]], [[], []], ["AA", "AA"]])
 async def test_a_reply_that_is_not_a_vector_for_each_text_is_refused(context, monkeypatch, rows):
     reply = {"data": [{"index": index, "embedding": row} for index, row in enumerate(rows)]}
     monkeypatch.setattr("fumehood_assistant.models.embedding.from_json", lambda _: reply)
-    assert await refusal_of(models.embed(context, ["a", "b"])) == (502, "reply_malformed")
+    assert await refusal_of(models.embed_array(context, ["a", "b"])) == (502, "reply_malformed")
 
 
 async def test_spans_belong_to_the_thread_and_hold_text_only_if_asked(context, monkeypatch):

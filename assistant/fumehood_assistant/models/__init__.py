@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from fumehood_assistant.context import Context
-from fumehood_assistant.models.embedding import embed, embed_array
+from fumehood_assistant.models.embedding import embed_array
 from fumehood_assistant.models.exchange import Message, reply_to
 from fumehood_assistant.models.gateway import gateway_client
 from fumehood_core.assistant.plan import ModelChoice
@@ -11,7 +11,7 @@ from fumehood_core.assistant.plan import ModelChoice
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-__all__ = ["chat_model", "complete", "embed", "embed_array", "gateway_client"]
+__all__ = ["chat_model", "complete", "embed_array", "gateway_client"]
 
 
 async def complete(

@@ -22,11 +22,6 @@ BATCHES_AT_ONCE = 4
 PATIENCE_SECONDS = 120
 
 
-async def embed(context: Context, texts: Sequence[str]) -> list[list[float]]:
-    vectors: list[list[float]] = (await embed_array(context, texts)).tolist()
-    return vectors
-
-
 async def embed_array(context: Context, texts: Sequence[str]) -> "NDArray[float32]":
     """A row for each text. A placeholder gives only its kind, as its tag would be noise to the model."""
     import numpy

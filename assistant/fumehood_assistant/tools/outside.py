@@ -11,10 +11,10 @@ import aiohttp
 
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
+from fumehood_assistant.models import gateway_client
 from fumehood_assistant.tools.tool import Tool
 from fumehood_assistant.zone import Zone
 from fumehood_core import outside
-from fumehood_core.addresses import open_session
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.terminal import inert
 
@@ -98,7 +98,7 @@ async def _ask(zone: Zone, key: str, server: str, method: str, **params: Any) ->
         "accept": "application/json, text/event-stream",
         outside.SERVERS_HEADER: server,
     }
-    session = await zone.part(_open_session)
+    session = await zone.part(gateway_client)
     try:
         async with session.post("/mcp/", json=request, headers=headers, timeout=_TIMEOUT) as response:
             if response.content_type == "text/event-stream":  # only the sandbox's side answers so
@@ -111,7 +111,3 @@ async def _ask(zone: Zone, key: str, server: str, method: str, **params: Any) ->
     if "error" in message:
         raise Refusal(502, "tool_failed", inert(str(message["error"]["message"]))[:DESCRIPTION_CHARACTERS])
     return dict(message["result"])
-
-
-async def _open_session(zone: Zone) -> aiohttp.ClientSession:
-    return await zone.enter_async_context(open_session(zone.gateway_address))
