@@ -4,8 +4,9 @@ import re
 import sys
 from pathlib import Path
 
-from fumehood.config.assistants_file import assistants_schema
-from fumehood.config.validation import pipeline_schema
+from fumehood.config.assistants_file import AssistantsFile
+from fumehood.config.yaml_file import editor_schema
+from fumehood_core.pipeline import Pipeline
 from scripts.references import commands, settings
 from scripts.references.usage import settings_read
 
@@ -24,8 +25,8 @@ def main(*, check: bool) -> int:
         "docs/commands.md": page("docs/commands.md", index=commands.index(), reference=commands.reference()),
         "docs/settings.md": page("docs/settings.md", settings=settings.tables(), secrets=settings.secrets()),
         ".env.example": settings.example(),
-        "agent/pipeline.schema.json": pipeline_schema(),
-        "assistant/assistants.schema.json": assistants_schema(),
+        "agent/pipeline.schema.json": editor_schema(Pipeline),
+        "assistant/assistants.schema.json": editor_schema(AssistantsFile),
     }
     faults = [
         f"{place} reads {name}. Declare it in scripts/references/declared.py."

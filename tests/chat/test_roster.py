@@ -5,7 +5,8 @@ import os
 import pytest
 
 from fumehood.config.assistants import ASSISTANTS_FILE, load_roster
-from fumehood.config.assistants_file import assistants_schema
+from fumehood.config.assistants_file import AssistantsFile
+from fumehood.config.yaml_file import editor_schema
 from fumehood.lab import find_lab, templates
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
@@ -27,9 +28,9 @@ def load(folder, text, **settings):
 def test_the_shipped_assistant_only_reads_and_its_schema_is_current(folder):
     roster = load_roster(Settings(find_lab(folder.parent), {}))
     assert roster.assistants[roster.entry].tools == ["search", "read_item", "query_table"]
-    assert (templates() / ASSISTANTS_FILE).with_name(
-        "assistants.schema.json"
-    ).read_text() == assistants_schema()
+    assert (templates() / ASSISTANTS_FILE).with_name("assistants.schema.json").read_text() == editor_schema(
+        AssistantsFile
+    )
 
 
 def test_one_line_changes_one_roles_model_or_all(folder):

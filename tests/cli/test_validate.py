@@ -5,9 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from fumehood.config.pipeline import load_pipeline
-from fumehood.config.validation import pipeline_schema
+from fumehood.config.yaml_file import editor_schema
 from fumehood.lab import templates
 from fumehood.main import main
+from fumehood_core.pipeline import Pipeline
 from support.lab import clean_environment
 
 PIPELINE = """\
@@ -35,7 +36,7 @@ def validate(tmp_path):
 
 def test_the_published_schema_is_current():
     published = (templates() / "agent/pipeline.schema.json").read_text()
-    assert published == pipeline_schema(), "fumehood validate --schema > agent/pipeline.schema.json"
+    assert published == editor_schema(Pipeline), "fumehood validate --schema > agent/pipeline.schema.json"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -13,12 +13,14 @@ def command(pipeline: str | None, named: str | None, schema: bool) -> None:
     PIPELINE is the lab's agent/pipeline.yaml unless given.
     """
     from fumehood.config.pipeline import pipeline_path
-    from fumehood.config.validation import pipeline_schema, validate_lab
+    from fumehood.config.validation import validate_lab
+    from fumehood.config.yaml_file import editor_schema
     from fumehood.settings import load_settings
+    from fumehood_core.pipeline import Pipeline
     from fumehood_core.terminal import inert
 
     if schema:
-        click.echo(pipeline_schema(), nl=False)
+        click.echo(editor_schema(Pipeline), nl=False)
         return
     settings = load_settings()
     for line in validate_lab(settings, pipeline_path(settings.lab, pipeline or named)):

@@ -1,6 +1,5 @@
 """The shape of assistant/assistants.yaml, as people write it."""
 
-import json
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
@@ -75,8 +74,3 @@ class AssistantsFile(Closed):
         if len({name.lower() for name in assistants}) < len(assistants):
             raise ValueError("two names differ only in letter case, which `@name` ignores. Rename one")
         return assistants
-
-
-def assistants_schema() -> str:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **AssistantsFile.model_json_schema()}
-    return json.dumps(schema, indent=2) + "\n"

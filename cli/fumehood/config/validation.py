@@ -1,6 +1,5 @@
 """Checks a lab's configuration: each file alone, and then each against the others."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,13 +14,7 @@ from fumehood.settings import Settings
 from fumehood_core.assistant.policies import BUILT_IN_ROLES, POLICIES_FILE
 from fumehood_core.errors import SetupError
 from fumehood_core.outside import is_outside, server_of
-from fumehood_core.pipeline import Pipeline
 from fumehood_core.plugins.catalogue import sandbox_tools
-
-
-def pipeline_schema() -> str:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Pipeline.model_json_schema()}
-    return json.dumps(schema, indent=2) + "\n"
 
 
 def validate_lab(settings: Settings, pipeline_file: Path) -> list[str]:

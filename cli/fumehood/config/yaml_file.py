@@ -1,6 +1,7 @@
 """Loads a YAML file into a Pydantic type. An error names the file, the line and the fix."""
 
 import difflib
+import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -119,3 +120,8 @@ def _keys(shape: type[BaseModel]) -> Iterator[str]:
     schema = shape.model_json_schema()
     for definition in (schema, *schema.get("$defs", {}).values()):
         yield from definition.get("properties", {})
+
+
+def editor_schema(shape: type[BaseModel]) -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **shape.model_json_schema()}
+    return json.dumps(schema, indent=2) + "\n"
