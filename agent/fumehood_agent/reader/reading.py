@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from fumehood_agent.reader.briefing import ROWS, briefing_for
+from fumehood_agent.reader.briefing import briefing_for
 from fumehood_agent.reader.desk import Desk
 from fumehood_agent.reader.evidence.conventions import Conventions
 from fumehood_agent.reader.findings import Tree, is_empty, leaves, plain
@@ -20,6 +20,7 @@ from fumehood_core.parsed import Extracted
 from fumehood_core.pipeline import Reader, fill_summary, spell_value
 from fumehood_core.plan import Workload
 from fumehood_core.records import Answer, Doubt, Problem, Turn
+from fumehood_core.rows import MANY
 
 _READ_PICTURES = "Run `make ocr` to install OCR, or set `vision: true` on this reader."
 _QUICK_CHARACTERS = 10_000
@@ -54,7 +55,7 @@ def _judge(reader: Reader, extracted: Extracted, text: str, answers: list[Answer
     evidence = {path: finding.evidence for path, finding in leaves(tree) if finding.evidence}
     doubts = list(_doubts(reader, extracted, tree, result))
     for number, row in enumerate(_rows(reader, result)):
-        doubts += failed(reader.checks, row, f"{ROWS}.{number}" if reader.many else "", text, evidence)
+        doubts += failed(reader.checks, row, f"{MANY}.{number}" if reader.many else "", text, evidence)
     return Answer(
         status="review" if doubts else "ok",
         result=result,
@@ -136,7 +137,7 @@ def _problem(doubts: list[Doubt]) -> Problem | None:
 
 
 def _rows(reader: Reader, result: dict[str, Any]) -> list[dict[str, Any]]:
-    return list(result[ROWS]) if reader.many else [result]
+    return list(result[MANY]) if reader.many else [result]
 
 
 def _summary(reader: Reader, result: dict[str, Any]) -> str:
