@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from fumehood_core import wiring
 from fumehood_core.outside import servers_of
 from fumehood_gateway import bodies
 from fumehood_gateway.calls import Calls
@@ -28,7 +29,6 @@ from fumehood_kb.ledger import Ledger, LedgerUnavailable, StaleKey, VirtualKey
 if TYPE_CHECKING:
     from fumehood_gateway.outside_lane import OutsideLane
 
-TRACES = "/api/public/otel/v1/traces"
 CALL_MIB = 64
 TRACE_MIB = 8
 
@@ -52,7 +52,7 @@ class Gateway:
             ("DELETE", "/mcp"): self._call_tools,
             ("GET", "/mcp"): self._no_event_stream,
             ("GET", "/fumehood/key"): self._describe_key,
-            ("POST", TRACES): self._forward_traces,
+            ("POST", wiring.TRACES_ROUTE): self._forward_traces,
             ("GET", "/health/liveliness"): self._health,
         }
 
@@ -160,7 +160,7 @@ class Gateway:
         login = base64.b64encode(":".join(self._config.langfuse_keys).encode()).decode()
         try:
             async with self._session.post(
-                self._config.langfuse_url.rstrip("/") + TRACES,
+                self._config.langfuse_url.rstrip("/") + wiring.TRACES_ROUTE,
                 data=await _read(request, TRACE_MIB),
                 headers={**headers, "authorization": f"Basic {login}"},
                 timeout=aiohttp.ClientTimeout(total=10),

@@ -8,6 +8,7 @@ from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from fumehood_core import wiring
 from fumehood_core.spans import Span
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
     from fumehood_core.tracing.observations import Observations
 
-ROUTE = "/api/public/otel/v1/traces"
 BATCH_SPANS = 256
 BATCH_BYTES = 2 << 20
 BACKLOG_BYTES = 32 << 20
@@ -122,7 +122,7 @@ class Delivery:
             "x-langfuse-ingestion-version": "4",
         }
         try:
-            async with http.post(ROUTE, data=body, headers=headers) as reply:
+            async with http.post(wiring.TRACES_ROUTE, data=body, headers=headers) as reply:
                 if reply.status >= 300:
                     self.reason = _REASONS.get(reply.status, f"Langfuse answered {reply.status}")
                 return reply.status
