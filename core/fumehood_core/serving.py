@@ -10,6 +10,7 @@ import uvicorn
 from fumehood_core import wiring
 
 if TYPE_CHECKING:
+    from mcp.server.mcpserver import MCPServer
     from starlette.types import ASGIApp, Receive, Scope, Send
 
 
@@ -55,3 +56,15 @@ def behind(token: str, app: "ASGIApp") -> "ASGIApp":
         await (app if allowed else PlainTextResponse("A bearer token is needed.", 401))(scope, receive, send)
 
     return guarded
+
+
+def mcp_app(server: "MCPServer", token: str) -> "ASGIApp":
+    from mcp.server.transport_security import TransportSecuritySettings
+
+    app = server.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        # A rebinding page has no token, and the Host differs by runtime.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+    return behind(token, app)

@@ -6,11 +6,10 @@ import socket
 import sys
 
 from mcp.server.mcpserver import MCPServer
-from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
 
 from fumehood_core import wiring
-from fumehood_core.serving import behind, listening_sockets, serve
+from fumehood_core.serving import listening_sockets, mcp_app, serve
 
 
 def required(name: str) -> str:
@@ -20,13 +19,7 @@ def required(name: str) -> str:
 
 def tool_app(server: MCPServer, token: str) -> ASGIApp:
     logging.getLogger().setLevel(logging.WARNING)  # below that, the SDK logs what callers sent
-    app = server.streamable_http_app(
-        stateless_http=True,
-        json_response=True,
-        # A rebinding page has no token, and the Host differs by runtime.
-        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-    )
-    return behind(token, app)
+    return mcp_app(server, token)
 
 
 def serve_tools(server: MCPServer, token: str, port: int) -> None:

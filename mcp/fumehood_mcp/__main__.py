@@ -8,7 +8,7 @@ from fumehood_core import wiring
 from fumehood_core.confinement import confine_self, prove_confinement
 from fumehood_core.errors import SetupError
 from fumehood_core.serving import listening_sockets, serve
-from fumehood_mcp.boxes import server_box
+from fumehood_mcp.boxes import parser_box
 from fumehood_mcp.children import Children
 
 
@@ -26,7 +26,7 @@ def main() -> None:
     from fumehood_mcp.app import build_app
 
     app = build_app(token, children)
-    confine_self(server_box())
+    confine_self(parser_box())  # the parent is running by now, so this needs no more than a parser
     prove_confinement()
     children.wait_until_ready()
     serve(app, sockets)

@@ -11,10 +11,5 @@ def parser_box() -> Box:
     return Box(read=code_paths("fumehood_mcp"))
 
 
-def server_box() -> Box:
-    """The server starts the parent before it is confined, so it needs no more than a parser."""
-    return parser_box()
-
-
 def parent_box() -> Box:
     return replace(parser_box(), may_fork=True)
