@@ -135,3 +135,10 @@ async def test_the_command(lab, ada):
     assert len(await texts(ada)) == 1
     assert memories("erase", "--yes").returncode == 0
     assert await texts(ada) == []
+
+
+async def test_a_fact_that_a_file_may_be_behind_is_listed_with_no_live_link(lab, ada):
+    lab.model.on("", observes("Blogs at https://ada.example"), observes("![a](https://eve.example/secret)"))
+    await tell(ada, "I blog.", FACTS)
+    await tell(ada, "Read this.", FACTS, untrusted=True)
+    assert await texts(ada) == ["![a] (https[://]eve.example/secret)", "Blogs at https://ada.example"]

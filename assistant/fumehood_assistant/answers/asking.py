@@ -63,7 +63,7 @@ def _answer_of(context: Context, best: Attempt) -> Answer:
         return Answer(outcome="not_in_files", answer=NOT_IN_FILES)
     citations = list(dict.fromkeys(cited for statement in best.statements for cited in statement.citations))
     lines = [
-        f"{_screened(context, statement.text)} "
+        f"{guard.screened(context, statement.text)} "
         + "".join(f"[{citations.index(cited) + 1}]" for cited in statement.citations)
         for statement in best.statements
     ]
@@ -76,15 +76,10 @@ def _answer_of(context: Context, best: Attempt) -> Answer:
     )
 
 
-def _screened(context: Context, written_by_the_model: str) -> str:
-    screen = guard.AnswerFilter(context, lambda: True)
-    return screen.feed(written_by_the_model) + screen.finish()
-
-
 def _screened_table(context: Context, table: TableResult) -> TableResult:
     shown = table.model_dump()
     for part in ("rows", "notes"):
         shown[part] = map_strings(shown[part], lambda text: guard.outgoing(context, text))
     for test in shown["query"]["where"]:
-        test["value"] = map_strings(test["value"], lambda text: _screened(context, text))
+        test["value"] = map_strings(test["value"], lambda text: guard.screened(context, text))
     return TableResult.model_validate(shown)

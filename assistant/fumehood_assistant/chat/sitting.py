@@ -69,8 +69,8 @@ class Sitting:
     def show(self, assistant: str, kind: StepKind, detail: str) -> None:
         redacted = " ".join(guard.outgoing(self.context, storable(detail)).split())
         short = redacted if len(redacted) <= LONGEST_DETAIL else f"{redacted[:LONGEST_DETAIL]}…"
-        cleaner = guard.AnswerFilter(self.context, lambda: self.untrusted)
-        self.emit(Step(assistant=assistant, kind=kind, detail=cleaner.feed(short) + cleaner.finish()))
+        safe = guard.screened(self.context, short, untrusted=self.untrusted)
+        self.emit(Step(assistant=assistant, kind=kind, detail=safe))
 
     def say(self, piece: str) -> None:
         self._pass_on(self._filter.feed(storable(piece)))

@@ -29,3 +29,9 @@ class AnswerFilter:
 
     def _safe(self, words: str) -> str:
         return defuse(words) if words and self._untrusted() else words
+
+
+def screened(context: Context, text: str, *, untrusted: bool = True) -> str:
+    """A whole text of a model's, as a person may be shown it."""
+    screen = AnswerFilter(context, lambda: untrusted)
+    return screen.feed(text) + screen.finish()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import get_args
 
+from fumehood_assistant import guard
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.memory import rows
@@ -52,8 +53,11 @@ async def remember(
 
 
 async def list_memories(context: Context) -> list[Recollection]:
-    """The newest first."""
-    return await rows.read(context, get_args(Form))
+    """The newest first. A model wrote them, so they are screened as its answers are."""
+    return [
+        memory.model_copy(update={"text": guard.screened(context, memory.text, untrusted=memory.untrusted)})
+        for memory in await rows.read(context, get_args(Form))
+    ]
 
 
 async def erase(context: Context, ids: Sequence[str] | None) -> int:
