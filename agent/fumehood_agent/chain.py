@@ -117,7 +117,7 @@ def _after(step: Step, correction: Correction | None) -> str | None:
         return None
     if isinstance(specialist, Reader) and specialist.route:
         values: dict[str, Any] = (step.answer.result or {}) | (correction.values if correction else {})
-        return specialist.route.to.get(str(values.get(specialist.route.field)), specialist.then)
+        return specialist.route.chosen_by(values) or specialist.then
     return specialist.then
 
 

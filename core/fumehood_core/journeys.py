@@ -72,7 +72,7 @@ class Journeys:
 
     def _next(self, name: str, values: dict[str, Any]) -> str | None:
         here = self._specialists[name]
-        return here.route.to.get(str(values.get(here.route.field)), here.then) if here.route else here.then
+        return (here.route and here.route.chosen_by(values)) or here.then
 
     def _owns_its_route(self, name: str, later: list[str]) -> bool:
         """A later reader's field of the same name hides the choice that was routed by."""

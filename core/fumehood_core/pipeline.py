@@ -72,6 +72,9 @@ class Route(Closed):
     field: str = Field(description="A choice field of this reader.")
     to: dict[str, str] = Field(description="The next specialist, by option. Other options go to `then`.")
 
+    def chosen_by(self, values: dict[str, Any]) -> str | None:
+        return self.to.get(str(values.get(self.field)))
+
 
 class Reader(BaseSpecialist):
     """Sees one item's text or picture, and has no tools."""

@@ -40,10 +40,11 @@ SANDBOX_PASS = "FUMEHOOD_SANDBOX_PASS"
 # Headers between agent and gateway
 RUN_HEADER = "x-fumehood-run"
 RUN_BUDGET_HEADER = "x-fumehood-run-budget"
-TRACES_ROUTE = "/api/public/otel/v1/traces"
-"""Langfuse's own, and so the gateway's."""
 COST_HEADER = "x-fumehood-cost"
 SANDBOX_PASS_HEADER = "x-fumehood-sandbox"
+
+TRACES_ROUTE = "/api/public/otel/v1/traces"
+"""Langfuse's own, and so the gateway's."""
 
 
 def upload_token(sandbox_token: str) -> str:
