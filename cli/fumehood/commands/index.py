@@ -26,7 +26,7 @@ def command(
     from fumehood.assisting.indexing.display import IndexDisplay, report
     from fumehood.assisting.indexing.updating import folders_to_index
     from fumehood.assisting.session import open_host
-    from fumehood.running.last_folders import save_folders
+    from fumehood.running.last_request import save_folders
     from fumehood.running.request import Request
     from fumehood.settings import load_settings
 

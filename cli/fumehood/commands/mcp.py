@@ -23,7 +23,7 @@ def command(input: str | None, lab: str | None, read_only: bool) -> None:
     pydantic.BaseModel.model_config["defer_build"] = True  # the SDK's types are a fifth of the start
 
     from fumehood.lab_server.server import serve_lab
-    from fumehood.running.last_folders import last_folders
+    from fumehood.running.last_request import last_folders
     from fumehood.running.request import Folders, find_input
     from fumehood.settings import load_settings
     from fumehood_core.errors import SetupError

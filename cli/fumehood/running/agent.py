@@ -9,10 +9,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fumehood.last_request import save_flags
 from fumehood.locks import locked
 from fumehood.logfile import LogFile
-from fumehood.running.last_folders import save_folders
+from fumehood.running.last_request import save_flags, save_folders
 from fumehood.running.request import Folders, Request, find_folders
 from fumehood.runtimes import open_runtime
 from fumehood.runtimes.base import Mount, Services

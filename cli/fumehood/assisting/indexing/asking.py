@@ -8,7 +8,7 @@ import click
 from fumehood.assisting.indexing.notes import read_note, require_index
 from fumehood.assisting.indexing.updating import freshen
 from fumehood.assisting.session import open_assistant, open_host
-from fumehood.running.last_folders import last_folders
+from fumehood.running.last_request import last_folders
 from fumehood.settings import Settings
 from fumehood_core.assistant.channel import Channel
 from fumehood_core.assistant.conditions import Condition, parse_condition

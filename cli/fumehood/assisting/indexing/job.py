@@ -21,7 +21,7 @@ from fumehood.assisting.session import Host, open_assistant, operator
 from fumehood.cleaning import delete
 from fumehood.running.agent import agent_job
 from fumehood.running.events import follow
-from fumehood.running.last_folders import portable
+from fumehood.running.last_request import portable
 from fumehood.running.request import Folders
 from fumehood.runtimes.base import Mount
 from fumehood.settings import Settings

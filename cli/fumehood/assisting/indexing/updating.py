@@ -17,9 +17,8 @@ from fumehood.assisting.indexing.notes import (
 from fumehood.assisting.plan import make_plan as make_zone_plan
 from fumehood.assisting.session import Host
 from fumehood.lab import Lab
-from fumehood.last_request import last_flags
 from fumehood.locks import is_locked, locked, refuse_to_wait
-from fumehood.running.last_folders import last_folders, portable
+from fumehood.running.last_request import last_flags, last_folders, portable
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Folders, Request, find_folders
 from fumehood.settings import Settings

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from fumehood.assisting.indexing.notes import read_note
-from fumehood.last_request import last_flags
 from fumehood.locks import is_locked
 from fumehood.running.agent import run_agent
+from fumehood.running.last_request import last_flags
 from fumehood.running.plan import make_plan
 from fumehood.running.request import Request, find_folders
 from fumehood.settings import Settings

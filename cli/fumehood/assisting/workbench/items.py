@@ -9,7 +9,7 @@ from typing import BinaryIO, Self
 
 from fumehood.cleaning import never_input
 from fumehood.config.pipeline import load_pipeline, pipeline_path
-from fumehood.last_request import last_flags
+from fumehood.running.last_request import last_flags
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
