@@ -80,9 +80,9 @@ def command(
     from fumehood.evaluation.display import verdict_lines
     from fumehood.evaluation.draft import draft_expectations
     from fumehood.evaluation.evaluate import evaluate
-    from fumehood.evaluation.history import open_output
     from fumehood.evaluation.junit import junit_xml
     from fumehood.evaluation.langfuse_scores import post_scores
+    from fumehood.outputs import open_output
     from fumehood.settings import load_settings
     from fumehood_core.evaluation import VERDICT, Rules
     from fumehood_core.terminal import inert

@@ -15,9 +15,8 @@ def command(file: Path | None, output: Path | None) -> None:
 
     FILE is results.xlsx in the output folder unless given.
     """
-    from fumehood.evaluation.history import open_output
     from fumehood.exporting.workbook import XLSX, write_workbook
-    from fumehood.last_run import last_run
+    from fumehood.outputs import last_run, open_output
     from fumehood.running.summary import MOCK_WARNING, count
     from fumehood.settings import load_settings
     from fumehood_core.errors import SetupError

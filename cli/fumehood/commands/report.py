@@ -13,7 +13,7 @@ from fumehood.evaluation.options import output_option, report_option
 def command(output: Path | None, report: Path | None) -> None:
     """Write report/index.html: one page that explains the run."""
     from fumehood.cleaning import is_our_page
-    from fumehood.evaluation.history import open_output
+    from fumehood.outputs import open_output
     from fumehood.report.page import PAGE, write_report
     from fumehood.report.surroundings import recalling
     from fumehood.settings import load_settings

@@ -23,7 +23,7 @@ def command(output: Path | None, input_folder: Path | None, **flags: Any) -> Non
 
     With no ID, goes through the items whose status is review.
     """
-    from fumehood.evaluation.history import open_output
+    from fumehood.outputs import open_output
     from fumehood.reviewing.request import Request, carry_out
     from fumehood.reviewing.session import Session
     from fumehood.reviewing.store import Store

@@ -15,7 +15,7 @@ def command(output: Path | None, as_json: bool) -> None:
     import json
 
     from fumehood.evaluation.display import aligned
-    from fumehood.evaluation.history import open_output, past_runs
+    from fumehood.outputs import open_output, past_runs
     from fumehood.running.summary import usd
     from fumehood.settings import load_settings
     from fumehood_core.terminal import inert

@@ -16,7 +16,7 @@ def command(item_id: str | None, output: Path | None, prompts: bool) -> None:
 
     Without an ID, show the last run's own trace. This reads the output folder, and needs no server.
     """
-    from fumehood.evaluation.history import open_output
+    from fumehood.outputs import open_output
     from fumehood.settings import load_settings
     from fumehood.traces import item_lines, run_lines
     from fumehood_core.terminal import inert

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from fumehood.evaluation.expectations import load_suite
 from fumehood.evaluation.grading import hash_inputs, run_grader
-from fumehood.evaluation.history import find_run
 from fumehood.evaluation.junit import JUNIT, junit_xml
+from fumehood.outputs import find_run
 from fumehood.settings import Settings
 from fumehood_core.evaluation import VERDICT, GradingJob, Rules, Verdict
 from fumehood_core.folders import Folder

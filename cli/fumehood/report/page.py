@@ -11,7 +11,7 @@ from typing import IO, Any
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from fumehood.evaluation.history import past_runs, previous_run
+from fumehood.outputs import past_runs, previous_run
 from fumehood.report.changes import Changes
 from fumehood.report.exhibits import Exhibits
 from fumehood.report.listing import Listing

@@ -1,6 +1,6 @@
 """Brings records and tables into line with the corrections. Past runs stay as they were."""
 
-from fumehood.last_run import last_run
+from fumehood.outputs import last_run
 from fumehood.reviewing.store import Store
 from fumehood_core.journeys import Journeys
 from fumehood_core.output import OutputFolder, record_path

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fumehood.last_run import last_run
+from fumehood.outputs import last_run
 from fumehood.reviewing.case import Case, checked_file, declared_values
 from fumehood.reviewing.publishing import publish
 from fumehood.reviewing.store import Store

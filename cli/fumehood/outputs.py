@@ -1,9 +1,13 @@
-"""Finds the output, and the past runs in it."""
+"""Opens an output folder for a command, and finds the runs in it."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from fumehood.locks import locked
 from fumehood_core.errors import SetupError
-from fumehood_core.output import OutputFolder
+from fumehood_core.output import JSONL, OutputFolder
 from fumehood_core.records import RunSummary
 
 PREVIOUS = "previous"
@@ -13,6 +17,16 @@ def open_output(path: Path) -> OutputFolder:
     if not path.is_dir():
         raise SetupError(f"There is no output in {path}. Run `fumehood run` first, or name it with --output.")
     return OutputFolder(path)
+
+
+@contextmanager
+def last_run(output: OutputFolder) -> Iterator[RunSummary]:
+    """Holds its tables still, for a command that reads or rewrites them."""
+    with locked(output.path, lambda: print("Waiting for a run on this output.", file=sys.stderr)):
+        summary = output.summary()
+        if not summary or (JSONL, False) not in output.entries(""):
+            raise SetupError(f"{output.path} holds no tables. Run `fumehood run` first.")
+        yield summary
 
 
 def past_runs(output: OutputFolder) -> list[RunSummary]:
