@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from fumehood_core.ids import record_path
-from support.files import mail, png, zipped
+from support.files import mail, png
+from support.made_files import zipped
 from support.model import usual
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"

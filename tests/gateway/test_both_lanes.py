@@ -12,8 +12,9 @@ from psycopg.conninfo import conninfo_to_dict
 
 from fumehood_core.wiring import COST_HEADER, RUN_BUDGET_HEADER, RUN_HEADER
 from fumehood_kb.keys import to_nanos
-from support.gateway import PROVIDER_KEY, USAGE, completion, eventually
+from support.gateway import PROVIDER_KEY, USAGE, completion
 from support.model import say
+from support.processes import eventually
 
 ONE_CALL = 20_000  # USAGE, at one and two dollars a million
 SCHEMA = {"type": "object", "properties": {"total": {"type": "number"}}, "additionalProperties": False}

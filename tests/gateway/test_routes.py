@@ -9,7 +9,8 @@ import openai
 import pytest
 
 from fumehood_core import wiring
-from support.gateway import SANDBOX_TOKEN, USAGE, completion, eventually, zone
+from support.gateway import SANDBOX_TOKEN, USAGE, completion, zone
+from support.processes import eventually
 
 HI = [{"role": "user", "content": "Hi"}]
 TRACES = "/api/public/otel/v1/traces"

@@ -7,8 +7,8 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 
 from support.containers import ContainerLab
-from support.gateway import eventually
 from support.outside import asgi, call, extend
+from support.processes import eventually
 
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(1800)]  # it may build the image
 

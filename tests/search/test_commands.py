@@ -1,11 +1,9 @@
 """`index`, `run --index` and `search`, as a user runs them, in the real boxes."""
 
-import io
 import json
 import shutil
 import time
 import uuid
-import zipfile
 from functools import partial
 
 import pytest
@@ -13,6 +11,7 @@ import pytest
 from fumehood.assisting.plan import make_plan
 from fumehood.assisting.session import open_assistant, open_host, operator
 from fumehood_core.assistant.searching import Query, Search
+from support.made_files import zipped
 from support.model import answer
 
 
@@ -35,15 +34,9 @@ def found(fumehood, *arguments):
     return [hit["id"] for hit in json.loads(fumehood("search", "--json", *arguments).stdout)]
 
 
-def zipped(name, text):
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        archive.writestr(name, text)
-    return data.getvalue()
-
-
 def test_a_folder_is_indexed_and_searched_without_a_run(lab, fumehood):
     page = "<html><body><p>Visible tariff</p><p hidden>concealed tariff</p></body></html>"
-    lab.add({"page.html": page, "box.zip": zipped("x.txt", "packed tariff"), "noise": bytes(range(256))})
+    lab.add({"page.html": page, "box.zip": zipped({"x.txt": "packed tariff"}), "noise": bytes(range(256))})
     indexed = fumehood("index", lab.input, "--output", lab.output)
     assert "2: 2 embedded" in indexed.stdout
     assert "1 with no text: noise" in indexed.stdout

@@ -8,7 +8,7 @@ import re
 
 from fumehood_core.folders import PARTIAL_PREFIX
 from fumehood_core.records import Record
-from support.files import zipped
+from support.made_files import zipped
 
 FLAGS = ("--extract", "total:number", "--keep-text")
 _NUMBER = re.compile(r"Bill (\d+)")

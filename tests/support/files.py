@@ -1,24 +1,14 @@
 """Small files, made on the spot."""
 
-import io
-import zipfile
 from email.message import EmailMessage
 
 from PIL import Image
 
+from support.made_files import saved
+
 
 def png(width=4, height=3):
-    data = io.BytesIO()
-    Image.new("RGB", (width, height), "teal").save(data, "PNG")
-    return data.getvalue()
-
-
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
+    return saved(Image.new("RGB", (width, height), "teal"), "PNG")
 
 
 def mail(body, attachments):

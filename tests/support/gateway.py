@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -182,10 +181,3 @@ def lab_settings(folder, config=None, keys=None, **values):
             (folder / "gateway").mkdir(exist_ok=True)
             (folder / "gateway" / name).write_text(json.dumps(content))
     return Settings(Lab(folder, folder), values)
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 20
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)

@@ -1,4 +1,4 @@
-"""Small files of each format, made up for the sandbox's tests."""
+"""Small files of each format, made up for tests."""
 
 import io
 import struct

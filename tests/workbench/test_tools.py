@@ -8,19 +8,9 @@ import zipfile
 import pytest
 from PIL import Image
 
+from support.made_files import saved, zipped
+
 MENU = "Café Müller\r\nCrème brûlée, 6 €\r\nSmørrebrød, 9 €\r\n"
-
-
-def zipped(members):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def picture(image, format, **options):
-    image.save(data := io.BytesIO(), format, **options)
-    return data.getvalue()
 
 
 async def test_ordinary_shell_work(tools):
@@ -100,7 +90,7 @@ async def test_a_zip_is_made_and_kept(tools):
 async def test_an_image_is_turned_upright_and_loses_its_metadata(tools, limit):
     exif = Image.Exif()
     exif.update({0x0112: 6, 0x013B: "Photographer"})
-    tools.add({"a.png": picture(Image.new("RGBA", (2000, 1000)), "png", exif=exif)})
+    tools.add({"a.png": saved(Image.new("RGBA", (2000, 1000)), "png", exif=exif)})
     recipe = {"item": "a.png", "format": "jpeg", "longest_side": 20}
     await tools.use("save_file", name="a.jpg", convert_image=recipe)
     made = Image.open(io.BytesIO(tools.saved("a.jpg")))
@@ -114,7 +104,7 @@ async def test_an_image_is_turned_upright_and_loses_its_metadata(tools, limit):
 @pytest.mark.parametrize("format", ["png", "jpeg", "webp", "gif", "tiff", "bmp"])
 async def test_each_format_is_written_from_any_mode(tools, format):
     for mode, grey in (("I;16", 128 << 8), ("CMYK", (0, 0, 0, 127)), ("LA", (128, 255))):
-        tools.add({"a.tif": picture(Image.new(mode, (8, 8), grey), "tiff")})
+        tools.add({"a.tif": saved(Image.new(mode, (8, 8), grey), "tiff")})
         await tools.use("save_file", name=mode, convert_image={"item": "a.tif", "format": format})
         made = Image.open(io.BytesIO(tools.saved(mode)))
         assert made.format == format.upper()
