@@ -6,7 +6,6 @@ from dataclasses import replace
 import psycopg
 import pytest
 
-from fumehood.runtimes.local.control import join
 from fumehood_kb.upkeep import empty_memory
 from support.lab import Lab
 
@@ -20,17 +19,8 @@ def pytest_configure():
 def running_lab(tmp_path_factory):
     from support.model import ScriptedModel
 
-    with ScriptedModel() as model:
-        lab = Lab.make(tmp_path_factory.mktemp("lab"), model)
-        # Held by this process and not by `up`, so that the lab ends even if the tests are killed.
-        control = join(lab.settings.lab)
-        try:
-            started = lab.fumehood("up")
-            assert started.returncode == 0, started.stderr
-            control.ask("unpin")
-            yield lab
-        finally:
-            control.leave()
+    with ScriptedModel() as model, Lab.make(tmp_path_factory.mktemp("lab"), model).held_up() as lab:
+        yield lab
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """POST /upload, and the host's distrust of the zone that relays it."""
 
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -15,6 +14,7 @@ from fumehood_core.assistant.uploading import Process, Store
 from fumehood_core.errors import SetupError
 from fumehood_core.output import OutputFolder
 from fumehood_kb.users import issue_key
+from support.lab import fresh_tenant
 from support.model import answer
 from support.processes import eventually
 from support.server import code_of
@@ -44,7 +44,7 @@ def test_no_file_is_overwritten_and_no_link_followed(tmp_path):
 
 
 async def test_the_host_acts_only_for_a_real_key_while_it_serves(lab):
-    caller = Caller(name="ann", tenant=f"t{uuid.uuid4().hex[:12]}")
+    caller = Caller(name="ann", tenant=fresh_tenant())
     with psycopg.connect(lab.admin_url) as connection:
         key = issue_key(connection, caller)
     honest = Store(key=key, name="a.txt", data=b"one")

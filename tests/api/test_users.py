@@ -1,7 +1,6 @@
 """`fumehood users`, and what the zone's login may do with its tables."""
 
 import time
-import uuid
 
 import psycopg
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from fumehood.assisting.session import open_host
 from fumehood_assistant.api.gate import RECHECK_SECONDS
 from fumehood_core import wiring
+from support.lab import fresh_tenant
 from support.server import code_of
 
 
@@ -45,7 +45,7 @@ def test_a_request_that_was_held_open_ends_with_its_key(server, lab):
 
 @pytest.mark.slow
 def test_a_name_changes_hands_only_when_asked(server, lab):
-    tenant = f"t{uuid.uuid4().hex[:12]}"
+    tenant = fresh_tenant()
 
     def users(*words):
         return lab.fumehood("users", *words, "--tenant", tenant.upper())

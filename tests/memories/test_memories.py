@@ -1,7 +1,6 @@
 """Long-term memory, in the real database."""
 
 import json
-import uuid
 
 import psycopg
 import pytest
@@ -11,6 +10,7 @@ from fumehood_assistant.memory import rows
 from fumehood_assistant.memory.store import erase, list_memories, recall, remember
 from fumehood_core.assistant.callers import Caller
 from support.assistant import open_zone
+from support.lab import fresh_tenant
 from support.model import answer, fail, say
 
 EPISODIC, FACTS, BOTH = ["episodic"], ["observational"], ["episodic", "observational"]
@@ -19,7 +19,7 @@ EPISODIC, FACTS, BOTH = ["episodic"], ["observational"], ["episodic", "observati
 @pytest.fixture
 async def ada(lab):
     async with open_zone(lab) as zone:
-        yield Context(zone, Caller(name="ada", tenant=f"t{uuid.uuid4().hex[:12]}"))
+        yield Context(zone, Caller(name="ada", tenant=fresh_tenant()))
 
 
 async def tell(context, said, forms=EPISODIC, *, untrusted=False):

@@ -11,7 +11,6 @@ from mcp.types import ToolAnnotations
 from ruamel.yaml import YAML
 
 from fumehood.lab import templates
-from fumehood.runtimes.local.control import join
 from fumehood_core.serving import behind
 from support.gateway import closed_port, url_of
 from support.lab import Lab, free_port
@@ -82,11 +81,7 @@ def shared(tmp_path_factory):
         fetch_port = free_port()
         tokens = {f"{name.upper()}_TOKEN": TOKEN for name in ("crm", "fetch", *examples)}
         lab.settings.save(tokens | {"FETCH_URL": f"http://127.0.0.1:{fetch_port}/mcp"})
-        control = join(lab.settings.lab)
-        stack.callback(control.leave)
-        started = lab.fumehood("up")
-        assert started.returncode == 0, started.stderr
-        control.ask("unpin")
+        enter(lab.held_up())
         yield SimpleNamespace(
             lab=lab, calls=calls, token=TOKEN, examples=EXAMPLES, listeners=listeners, fetch_port=fetch_port
         )

@@ -2,7 +2,6 @@
 
 import json
 import re
-import uuid
 from contextlib import asynccontextmanager
 
 import psycopg
@@ -16,6 +15,7 @@ from fumehood_core.assistant.searching import Query
 from support.assistant import open_zone
 from support.chat import Talk, offered, roster_with, texts
 from support.indexed import indexed
+from support.lab import fresh_tenant
 from support.model import call, say
 
 FILES = {
@@ -36,7 +36,7 @@ async def bound_by(lab, **rules):
     """A clerk, whom the rules bind. `.by(role="admin")` is free of them."""
     policies = Policies.model_validate({"roles": {"clerk": rules}})
     async with open_zone(lab, roster_with(lab, main={"tools": TOOLS}), policies=policies) as zone:
-        caller = Caller(name="ada", tenant=f"t{uuid.uuid4().hex[:12]}", role="clerk")
+        caller = Caller(name="ada", tenant=fresh_tenant(), role="clerk")
         yield Talk(await indexed(zone, FILES, FIELDS, caller=caller))
 
 

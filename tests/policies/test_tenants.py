@@ -1,7 +1,6 @@
 """`--tenant`, and what must not cross from one tenant to another."""
 
 import json
-import uuid
 
 import pytest
 
@@ -12,11 +11,12 @@ from fumehood.running.request import Request, find_folders
 from fumehood.runtimes.base import Mount
 from fumehood.runtimes.local.boxes import box_of
 from fumehood.settings import load_settings
+from support.lab import fresh_tenant
 
 
 @pytest.mark.slow
 def test_neither_a_correction_nor_an_answer_crosses_to_a_tenant_with_the_same_file(lab):
-    one, other, name = (f"t{uuid.uuid4().hex[:12]}" for _ in range(3))
+    one, other, name = (fresh_tenant() for _ in range(3))
     for tenant in (one, other):
         (folder := lab.settings.for_tenant(tenant).lab.input).mkdir(parents=True)
         (folder / "bill.txt").write_text(f"{name}\nTotal: 5")

@@ -3,7 +3,6 @@
 import json
 import shutil
 import time
-import uuid
 from functools import partial
 
 import pytest
@@ -11,13 +10,14 @@ import pytest
 from fumehood.assisting.plan import make_plan
 from fumehood.assisting.session import open_assistant, open_host, operator
 from fumehood_core.assistant.searching import Query, Search
+from support.lab import fresh_tenant
 from support.made_files import zipped
 from support.model import answer
 
 
 @pytest.fixture
 def tenant():
-    return f"t{uuid.uuid4().hex[:12]}"
+    return fresh_tenant()
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ context = await indexed(zone, {"a.txt": "one page", "b.pdf": ["page 1", "page 2"
 import hashlib
 import re
 import tempfile
-import uuid
 from pathlib import Path
 
 from fumehood_assistant.context import Context
@@ -17,11 +16,12 @@ from fumehood_core.output import JSONL
 from fumehood_core.parsed import Page
 from fumehood_core.records import Record
 from fumehood_core.texts import TEXTS, Text
+from support.lab import fresh_tenant
 
 
 async def indexed(zone, texts, fields=None, *, caller=None, **options):
     """Returns the caller's context: by default, a user of a fresh tenant. A list of pages makes a PDF."""
-    context = Context(zone, caller or Caller(name="reader", tenant=f"t{uuid.uuid4().hex[:12]}"))
+    context = Context(zone, caller or Caller(name="reader", tenant=fresh_tenant()))
     await update_with(context, texts, fields, **options)
     return context
 

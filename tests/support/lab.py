@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import psycopg
 
 from fumehood.lab import find_lab
-from fumehood.runtimes.local.control import join_if_running
+from fumehood.runtimes.local.control import join, join_if_running
 from fumehood.runtimes.local.postgres import OwnPostgres
 from fumehood.settings import Settings
 from fumehood_core.output import OutputFolder
@@ -31,6 +32,18 @@ def clean_environment(**variables):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def fresh_tenant():
+    """A shared lab keeps each tenant's index, threads and memories from test to test."""
+    return f"t{uuid.uuid4().hex[:12]}"
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 @dataclass
@@ -83,10 +96,19 @@ class Lab:
         return f"http://127.0.0.1:{self.settings.gateway_port}"
 
     def add(self, files):
-        for name, content in files.items():
-            path = self.input / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        write_files(self.input, files)
+
+    @contextmanager
+    def held_up(self):
+        """Held by this process and not by `up`, so that the lab ends even if the tests are killed."""
+        control = join(self.settings.lab)
+        try:
+            started = self.fumehood("up")
+            assert started.returncode == 0, started.stderr
+            control.ask("unpin")
+            yield self
+        finally:
+            control.leave()
 
     def pipeline(self, content):
         """Saves YAML text, or a dict, and returns its path for `--pipeline`."""

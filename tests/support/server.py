@@ -1,6 +1,5 @@
 """A real `fumehood serve`, and clients with keys of their own."""
 
-import uuid
 from contextlib import ExitStack, contextmanager
 
 import httpx2
@@ -10,6 +9,7 @@ from websockets.sync.client import connect
 
 from fumehood_core.assistant.callers import Caller
 from fumehood_kb.users import issue_key
+from support.lab import fresh_tenant
 
 
 class User(httpx2.Client):
@@ -55,7 +55,7 @@ class Server(ExitStack):
 
     def user(self, name="ann", *, tenant=None, role="user"):
         """Of a fresh tenant, unless one is given."""
-        caller = Caller(name=name, tenant=tenant or f"t{uuid.uuid4().hex[:12]}", role=role)
+        caller = Caller(name=name, tenant=tenant or fresh_tenant(), role=role)
         with psycopg.connect(self.lab.admin_url) as connection:
             return self.client(issue_key(connection, caller), caller)
 

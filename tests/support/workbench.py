@@ -5,6 +5,7 @@ import json
 from fumehood.assisting.workbench.handlers import use_tool
 from fumehood_core.assistant.workbench import UseTool
 from fumehood_core.errors import SetupError
+from support.lab import write_files
 
 
 class Tools:
@@ -12,10 +13,7 @@ class Tools:
         self.host, self.lab = host, host.settings.lab
 
     def add(self, files, tenant="default"):
-        for name, content in files.items():
-            path = self.host.settings.for_tenant(tenant).lab.input / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        write_files(self.host.settings.for_tenant(tenant).lab.input, files)
 
     async def use(self, tool, tenant="default", **arguments):
         request = UseTool(tenant=tenant, tool=tool, arguments=json.dumps(arguments), permitted=None)
