@@ -8,8 +8,8 @@ from pydantic import BaseModel, ValidationError
 from fumehood_assistant.context import Context
 from fumehood_assistant.models import complete
 from fumehood_core.assistant.plan import ModelChoice
-from fumehood_core.redaction.strings import map_strings
-from fumehood_core.replies import json_in, whole
+from fumehood_core.replies import json_in
+from fumehood_core.strings import encodable, map_strings
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -32,7 +32,7 @@ async def ask_for(
 
 def read_reply(shape: type[Shape], text: str) -> Shape:
     try:
-        return shape.model_validate(map_strings(json_in(text), whole))
+        return shape.model_validate(map_strings(json_in(text), encodable))
     except ValidationError as error:
         raise BadReply(faults_of(error), text) from error
     except (ValueError, RecursionError) as error:

@@ -12,6 +12,7 @@ from fumehood_agent.reader.parts import Document, Part, halve
 from fumehood_agent.reader.validation import BadAnswer, parse_answer
 from fumehood_core.errors import ItemError, PromptTooLong
 from fumehood_core.records import Turn
+from fumehood_core.strings import encodable
 
 _PARTS_AT_ONCE = 4
 _MOST_FAILED_PARTS = 3
@@ -110,7 +111,7 @@ class Interview:
 def _echo(reply: Reply) -> str:
     """A bad reply, fit to be sent back: valid UTF-8, not empty, and short if it ran away."""
     said = reply.text[:200] if reply.cut_off else reply.text
-    return said.encode(errors="replace").decode().strip() or "(nothing)"
+    return encodable(said).strip() or "(nothing)"
 
 
 def _failure(reply: Reply, fault: BadAnswer) -> ItemError:

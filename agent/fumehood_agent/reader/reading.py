@@ -21,6 +21,7 @@ from fumehood_core.pipeline import Reader, fill_summary, spell_value
 from fumehood_core.plan import Workload
 from fumehood_core.records import Answer, Doubt, Problem, Turn
 from fumehood_core.rows import MANY
+from fumehood_core.strings import first_few
 
 _READ_PICTURES = "Run `make ocr` to install OCR, or set `vision: true` on this reader."
 _QUICK_CHARACTERS = 10_000
@@ -115,7 +116,7 @@ def _doubts(reader: Reader, extracted: Extracted, tree: Tree, result: dict[str, 
             yield Doubt(field=None, code="likely_injection", message=message)
     unread = [str(page.number or 1) for page in extracted.pages if page.origin == "unread"]
     if unread and not reader.vision:
-        pages = ", ".join(unread[:10]) + (", ..." if len(unread) > 10 else "")
+        pages = first_few(unread, 10)
         yield Doubt(
             field=None,
             code="pages_unread",

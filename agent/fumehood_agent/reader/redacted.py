@@ -8,7 +8,7 @@ from fumehood_agent.reader.parts import Document
 from fumehood_core.fields import PersonalData
 from fumehood_core.redaction.finding import find
 from fumehood_core.redaction.redactor import Redactor
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import map_strings
 
 
 class RedactedDocument(Document):

@@ -12,7 +12,7 @@ from fumehood_assistant.table.columns import describe_columns
 from fumehood_assistant.tools.index import QUERY_TABLE
 from fumehood_core.assistant.answering import Answer, Question, TableResult
 from fumehood_core.assistant.searching import Query
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import map_strings
 
 PASSAGES = 8
 

@@ -4,9 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, model_validator
 
-from fumehood_assistant.memory.rows import storable
-from fumehood_core.redaction.strings import map_strings
 from fumehood_core.shapes import Closed
+from fumehood_core.strings import map_strings, storable
 
 
 class Body(Closed):

@@ -20,9 +20,9 @@ from fumehood_assistant.chat.state import taking_over
 from fumehood_assistant.chat.threads import Thread, hold_thread, roster_of
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
-from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.memory.store import remember
 from fumehood_core.assistant.chat import Approval, Event, Turn, Utterance
+from fumehood_core.strings import storable
 
 Events = AsyncGenerator[Event, None]
 

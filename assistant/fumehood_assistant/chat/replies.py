@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
 from fumehood_assistant.chat.checkpoints import SERIALISER
-from fumehood_assistant.memory.rows import storable
+from fumehood_core.strings import storable
 
 NO_ANSWER = "The model gave no answer. Try again, or put it another way."
 OUT_OF_STEPS = (

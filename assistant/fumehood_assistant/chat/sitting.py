@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fumehood_assistant import guard
 from fumehood_assistant.chat.threads import Thread, roster_of
 from fumehood_assistant.context import Context
-from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.memory.store import recall
 from fumehood_assistant.tools.registry import find_tools
 from fumehood_assistant.tools.tool import Tool
 from fumehood_core.assistant.chat import Event, Step, StepKind, Text
 from fumehood_core.assistant.roster import Assistant
+from fumehood_core.strings import storable
 
 LONGEST_DETAIL = 300
 

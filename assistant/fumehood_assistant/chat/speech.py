@@ -6,7 +6,7 @@ from langchain_core.callbacks import AsyncCallbackHandler
 from langchain_core.messages import AIMessage
 
 from fumehood_assistant.chat.sitting import Sitting
-from fumehood_assistant.memory.rows import storable
+from fumehood_core.strings import storable
 
 LONGEST_MUTTER = 200
 """Nothing tells the two apart until a call begins. A longer text is taken for a part of the answer."""

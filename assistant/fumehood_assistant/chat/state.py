@@ -7,9 +7,9 @@ from langgraph.graph import add_messages
 
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.chat.wording import summary_note
-from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.models import chat_model
 from fumehood_core.assistant.roster import ModelChoice
+from fumehood_core.strings import storable
 
 
 class PlannedStep(TypedDict):

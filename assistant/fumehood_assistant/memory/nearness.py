@@ -6,6 +6,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.memory import rows
 from fumehood_assistant.models import embed_array
 from fumehood_core.assistant.remembering import Recollection
+from fumehood_core.strings import storable
 
 _UNRELATED = 0.1
 """A cosine. It is low, because what counts as near differs between models."""
@@ -13,7 +14,7 @@ _UNRELATED = 0.1
 
 async def nearest(context: Context, text: str, memories: list[Recollection]) -> list[Recollection]:
     """The nearest first. Those that this embedding model has not seen travel in the same call as `text`."""
-    embedder, asked = context.zone.plan.embedding.identity, rows.storable(text)[: rows.LONGEST_TEXT]
+    embedder, asked = context.zone.plan.embedding.identity, storable(text)[: rows.LONGEST_TEXT]
     vectors = await rows.read_vectors(context, embedder)
 
     async def embed_with(stale: list[Recollection]) -> bytes:

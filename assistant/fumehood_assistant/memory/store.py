@@ -13,6 +13,7 @@ from fumehood_assistant.memory.observing import observe
 from fumehood_core.assistant.channel import report_fault
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.assistant.remembering import Form, Recollection
+from fumehood_core.strings import storable
 
 _LONGEST_OBSERVED = 8000
 
@@ -68,4 +69,4 @@ async def erase(context: Context, ids: Sequence[str] | None) -> int:
 def _exchange(question: str, answer: str, room: int) -> str:
     """Each side has at least half of the room."""
     asked = f"User: {question.strip()}"[: max(room // 2, room - len(answer) - len("\nAssistant: "))]
-    return rows.storable(f"{asked}\nAssistant: {answer.strip()}"[:room])
+    return storable(f"{asked}\nAssistant: {answer.strip()}"[:room])

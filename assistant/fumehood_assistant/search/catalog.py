@@ -12,6 +12,7 @@ from fumehood_assistant.search.rows import own_column
 from fumehood_assistant.search.snapshot import Snapshot, reading
 from fumehood_core.assistant.conditions import Condition
 from fumehood_core.parsed import Page
+from fumehood_core.strings import encodable
 
 
 async def rows(context: Context, where: Sequence[Condition] = ()) -> pa.Table:
@@ -31,7 +32,7 @@ async def pages(context: Context, item_id: str) -> list[Page]:
 
     async def read(snapshot: Snapshot) -> list[Page]:
         table = snapshot.rows
-        is_it = pc.equal(table["id"], item_id.encode(errors="replace").decode())
+        is_it = pc.equal(table["id"], encodable(item_id))
         found = table.filter(pc.and_(is_it, readable(context, table)))
         if not len(found):
             raise Refusal(404, "no_such_item", "The index has no item with that ID. A search gives the IDs.")

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from fumehood_assistant.errors import Refusal
 from fumehood_core.assistant.conditions import Condition, Value
 from fumehood_core.fields import FieldSpec, FieldType
+from fumehood_core.strings import encodable
 from fumehood_core.typed import Mistyped, read_value
 
 _FUNCTIONS = {
@@ -74,7 +75,7 @@ def _test(column: pa.Array, condition: Condition, *, exact: bool) -> pa.Array:
 def _text(value: Value) -> str:
     if value is None or not str(value).strip():
         raise Mistyped("A value is missing.")
-    return str(value).encode(errors="replace").decode()
+    return encodable(str(value))
 
 
 def _folded(texts: pa.Array) -> pa.Array:

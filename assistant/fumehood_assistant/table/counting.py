@@ -10,6 +10,7 @@ from fumehood_assistant.search.filtering import matching
 from fumehood_assistant.search.rows import own_column
 from fumehood_core.assistant.answering import TableQuery
 from fumehood_core.assistant.conditions import Condition
+from fumehood_core.strings import first_few
 
 _NAMED = 5
 _MOCK = "mock-model"
@@ -66,8 +67,7 @@ def note_undecided(table: pa.Table, where: Sequence[Condition], passes: pa.Array
 
 def note(notes: list[str], what: str, ids: Iterable[str]) -> None:
     if files := list(dict.fromkeys(ids)):
-        more = ", ..." if len(files) > _NAMED else ""
-        notes.append(f"{what}: {len(files):,} ({', '.join(files[:_NAMED])}{more}).")
+        notes.append(f"{what}: {len(files):,} ({first_few(files, _NAMED)}).")
 
 
 def _copies(table: pa.Table) -> pa.Array:

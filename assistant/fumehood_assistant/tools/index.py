@@ -13,6 +13,7 @@ from fumehood_core.assistant.answering import Cell, TableQuery
 from fumehood_core.assistant.conditions import Condition
 from fumehood_core.assistant.searching import LONGEST_QUERY, Query
 from fumehood_core.shapes import Closed
+from fumehood_core.strings import first_few
 
 CHARACTERS_AT_ONCE = 12_000
 FILES_NAMED = 20
@@ -69,7 +70,7 @@ async def _query_table(context: Context, query: TableQuery) -> str:
     if query == TableQuery():
         return await describe_columns(context) or "The table has no rows."
     result = await run_query(context, query)
-    counted = ", ".join(result.files[:FILES_NAMED]) + (", ..." if result.total_files > FILES_NAMED else "")
+    counted = first_few(result.files, FILES_NAMED, result.total_files)
     # The notes come first, so that whatever shortens a long result keeps them.
     lines = [f"Files counted: {result.total_files} ({counted}).", *result.notes, "", _line(result.columns)]
     room = CHARACTERS_AT_ONCE

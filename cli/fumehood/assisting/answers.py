@@ -12,6 +12,7 @@ from fumehood.running.summary import count
 from fumehood.settings import Settings
 from fumehood_core.assistant.answering import Answer, Ask, Question, TableQuery, TableResult
 from fumehood_core.assistant.plan import AssistantPlan
+from fumehood_core.strings import first_few
 from fumehood_core.terminal import inert
 
 FILES_NAMED = 10
@@ -42,8 +43,7 @@ def _table_lines(table: TableResult) -> Iterator[str]:
     yield from aligned([inert(name) for name in table.columns], cells)
     yield ""
     yield inert(f"Query: {_in_words(table.query)}")
-    more = ", ..." if table.total_files > FILES_NAMED else ""
-    named = f" ({', '.join(table.files[:FILES_NAMED])}{more})" if table.files else ""
+    named = f" ({first_few(table.files, FILES_NAMED, table.total_files)})" if table.files else ""
     yield inert(f"Counted: {count(table.total_files, 'file')}{named}.")
     yield from map(inert, table.notes)
 

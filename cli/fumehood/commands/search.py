@@ -54,8 +54,9 @@ def command(
     from fumehood.settings import load_settings
     from fumehood_core.assistant.searching import LONGEST_QUERY, Query, Search
     from fumehood_core.errors import SetupError
+    from fumehood_core.strings import encodable
 
-    text = " ".join(query).encode(errors="replace").decode().strip()  # an argument may not be UTF-8
+    text = encodable(" ".join(query)).strip()
     if not 0 < len(text) <= LONGEST_QUERY:
         raise SetupError(f'Give a query of up to {LONGEST_QUERY:,} characters: fumehood search "late fees".')
     asked = Query(text=text, where=conditions_of(kinds, where), **options)
@@ -79,11 +80,10 @@ def command(
 
 
 def _shown(hit: "Hit") -> str:
+    from fumehood_core.strings import first_few
     from fumehood_core.terminal import inert
 
     page = "" if hit.page is None else f", page {hit.page}"
-    copies = (
-        f"  also in {', '.join(hit.also_in[:3])}{', ...' * (len(hit.also_in) > 3)}" if hit.also_in else ""
-    )
+    copies = f"  also in {first_few(hit.also_in, 3)}" if hit.also_in else ""
     lines = [f"    {line}" for line in inert(hit.text, keep="\n\t").split("\n") if line.strip()]
     return "\n".join([click.style(inert(f"{hit.id}{page}  ({hit.score:.2f}){copies}"), bold=True), *lines])

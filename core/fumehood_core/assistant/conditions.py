@@ -5,6 +5,7 @@ from typing import Literal
 
 from fumehood_core.errors import SetupError
 from fumehood_core.shapes import Closed
+from fumehood_core.strings import encodable
 
 Value = str | int | float | bool | None
 
@@ -25,7 +26,7 @@ class Condition(Closed):
 
 def parse_condition(typed: str) -> Condition:
     """Reads `total>100` or `vendor in Acme, Hooli`. A value stays text: its column says what it means."""
-    plain = typed.encode(errors="replace").decode().strip()
+    plain = encodable(typed).strip()
     if not (found := _WHOLE.fullmatch(re.sub(r"\A(\S+)\s+", r"\1 ", plain))):
         raise SetupError(f'{typed!r} is not a condition. Write it like "total>100" or "vendor=Acme".')
     field, sign, word, value = found.groups()

@@ -9,7 +9,6 @@ from contextlib import AsyncExitStack
 import click
 
 from fumehood.assisting.chatting.dialogue import Dialogue
-from fumehood.assisting.chatting.keyboard import as_text
 from fumehood.assisting.indexing import freshen
 from fumehood.assisting.plan import make_plan
 from fumehood.assisting.session import open_assistant, open_host, operator
@@ -19,6 +18,7 @@ from fumehood.settings import Settings
 from fumehood_core.addresses import wake
 from fumehood_core.assistant.roster import Roster
 from fumehood_core.errors import SetupError
+from fumehood_core.strings import encodable
 
 
 def chat(
@@ -28,7 +28,7 @@ def chat(
     if assistant and assistant.lower() not in map(str.lower, roster.assistants):
         raise SetupError(f"There is no assistant {assistant!r}. There are: {', '.join(roster.assistants)}.")
     plan = make_plan(settings, roster)
-    thread_id = f"chat-{secrets.token_hex(5)}" if thread is None else as_text(thread)
+    thread_id = f"chat-{secrets.token_hex(5)}" if thread is None else encodable(thread)
     if any(each.model.mock for each in roster.assistants.values()):
         click.secho(MOCK_WARNING, err=True, fg="yellow")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(INTERRUPTED))  # Ctrl-C ends only a turn; this ends all
@@ -43,7 +43,7 @@ def chat(
             if message is None:
                 dialogue.until_the_end()
             else:
-                dialogue.once(as_text(message))
+                dialogue.once(encodable(message))
         finally:
             runner.run(opened.aclose())
     return int(dialogue.failed)

@@ -12,6 +12,7 @@ from fumehood.running.progress import Display
 from fumehood.running.summary import count, table
 from fumehood_core.assistant.searching import Tally
 from fumehood_core.plan import Notice, Progress
+from fumehood_core.strings import first_few
 from fumehood_core.terminal import inert
 from fumehood_core.texts import NEEDS_OCR, NO_TEXT
 
@@ -53,9 +54,8 @@ def report(indexed: Indexed) -> None:
         }
     )
     for code, ids in sorted(by_code.items()):
-        names = ", ".join(ids[:NAMED]) + (", ..." if len(ids) > NAMED else "")
         reason = _REASONS.get(code) or f"for {code} ({indexed.lacking[ids[0]].message})"
-        lines += table({"Not read": f"{len(ids):,} {reason}: {names}"})
+        lines += table({"Not read": f"{len(ids):,} {reason}: {first_few(ids, NAMED)}"})
     for line in lines:
         click.echo(inert(line))
     if indexed.mock:
