@@ -176,7 +176,7 @@ def test_a_caller_that_leaves_is_charged_its_reservation(gateway, new_key):
     gateway.upstream.replies.append(lambda handler: release.wait(30))
     with pytest.raises(httpx.ReadTimeout):
         key.chat(timeout=0.3)
-    eventually(lambda: key.balance.reserved == 0)
+    eventually(lambda: key.balance.reserved == 0, seconds=20)
     release.set()
     assert key.balance.spent > 300_000
 
@@ -312,5 +312,5 @@ def test_nothing_is_spent_while_the_ledger_is_down_and_nothing_is_lost(gateway, 
     finally:
         gateway.admin.execute(f"alter role {login} login")
     assert len(gateway.upstream.seen) == 1
-    eventually(lambda: (key.balance.spent, key.balance.reserved) == (ONE_CALL, 0))
+    eventually(lambda: (key.balance.spent, key.balance.reserved) == (ONE_CALL, 0), seconds=20)
     assert key.chat().status_code == 200

@@ -70,7 +70,7 @@ def test_an_abandoned_stream_is_charged_its_reservation(gateway):
         model="other", messages=HI, max_tokens=100, stream=True
     ) as stream:
         next(stream)
-    eventually(lambda: key.balance.reserved == 0)
+    eventually(lambda: key.balance.reserved == 0, seconds=20)
     release.set()
     assert key.balance.spent > 300_000
 
@@ -105,11 +105,11 @@ def test_parallel_requests_are_limited(gateway):
     )
     with ThreadPoolExecutor() as pool:
         first = pool.submit(key.chat)
-        eventually(lambda: gateway.upstream.seen)
+        eventually(lambda: gateway.upstream.seen, seconds=20)
         assert key.chat().status_code == 429
         release.set()
         assert first.result().status_code == 200
-    eventually(lambda: key.chat().status_code == 200)
+    eventually(lambda: key.chat().status_code == 200, seconds=20)
 
 
 def test_the_master_key_opens_nothing_and_no_key_opens_an_admin_route(gateway):

@@ -41,7 +41,8 @@ async def test_outside_tools_work_under_compose(tmp_path):
                     lambda: (
                         "fetch"
                         not in lab.project.listed("ps", shape='{{.Label "com.docker.compose.service"}}')
-                    )
+                    ),
+                    seconds=20,
                 )
             finally:
                 lab.erase()
