@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from fumehood_core.ids import record_path
-from support.files import mail, png
-from support.made_files import zipped
+from support.made_files import mail, png, zipped
 from support.model import usual
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"

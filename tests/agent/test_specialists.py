@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.files import png
+from support.made_files import png
 from support.model import answer, call, cut_off, say
 
 

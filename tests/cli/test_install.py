@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ import psutil
 import pytest
 
 from support.lab import clean_environment
+from support.plugins import uv_program
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -27,7 +27,7 @@ def sh(*argv, **options):
 
 @pytest.fixture
 def uv():
-    return shutil.which("uv", path=f"{os.environ['PATH']}:{CHECKOUT}/.tools/bin") or pytest.skip("needs uv")
+    return uv_program()
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -4,6 +4,7 @@ import io
 import struct
 import zipfile
 import zlib
+from email.message import EmailMessage
 
 from PIL import Image
 
@@ -22,6 +23,10 @@ def saved(image, format, **options):
     encoded = io.BytesIO()
     image.save(encoded, format, **options)
     return encoded.getvalue()
+
+
+def png(width=4, height=3):
+    return saved(Image.new("RGB", (width, height), "teal"), "PNG")
 
 
 def png_declaring(width, height):
@@ -173,6 +178,16 @@ def ole(tree):
     counts = (1, starts[2], 0, 4096, starts[1], starts[2] - starts[1], end, 0, 0)
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack("<16x5H10x9I", 0x3E, 3, 0xFFFE, 9, 6, *counts)
     return header.ljust(512, b"\xff") + struct.pack(f"<{len(table)}I", *table).ljust(512, b"\xff") + sectors
+
+
+def mail(body, attachments):
+    message = EmailMessage()
+    message["From"], message["To"] = "sender@example.com", "desk@example.com"
+    message["Subject"], message["Message-ID"] = "Papers", "<1@example.com>"
+    message.set_content(body)
+    for name, content in attachments.items():
+        message.add_attachment(content, "application", "octet-stream", filename=name)
+    return message.as_bytes()
 
 
 def outlook_texts(properties):

@@ -14,10 +14,13 @@ CHECKOUT = Path(__file__).parents[2]
 JSON_PLUGIN = CHECKOUT / "examples" / "json-plugin"
 
 
-def uv(*arguments):
+def uv_program():
     path = f"{os.environ['PATH']}:{CHECKOUT}/.tools/bin"
-    program = shutil.which("uv", path=path) or pytest.skip("needs uv")
-    done = subprocess.run([program, *arguments], capture_output=True, text=True)
+    return shutil.which("uv", path=path) or pytest.skip("needs uv")
+
+
+def uv(*arguments):
+    done = subprocess.run([uv_program(), *arguments], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
