@@ -16,7 +16,7 @@ from fumehood_fetch.guard import LONGEST_URL, NotFetched
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)
     | <(script|style|svg|template)(?=[\s>/])(?:[^>]*+(?<=/)>|.*?(?:</\1[^>]*+>?|\Z))
-    | <(?P<tag>[/!?]?[a-z][^\s>/]*+)(?P<attributes>(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+)>?
+    | <(?P<tag>[/!?]?[a-z][^\s>/]*+)(?P<attributes>(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>]|(?!))*+)>?
     | (?P<text>.[^<]*+)""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )

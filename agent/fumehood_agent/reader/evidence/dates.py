@@ -13,7 +13,7 @@ from fumehood_agent.reader.evidence.sighting import Sighting, best, settle
 
 _GAP = r"[\s.,/-]{0,12}+"
 _DAY = r"(?<!\d:)(?<!\d\.(?=\d\d \w))(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|ste|de|e|[º°])?"
-_MONTH = r"(?P<month>[^\W\d_](?:[^\W\d_]|[\u0300-\u036f]){2,14}+)"
+_MONTH = r"(?P<month>[^\W\d_](?:[^\W\d_]|[\u0300-\u036f]|(?!)){2,14}+)"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
 _SHORT_YEAR = r"(?P<year>\d\d)(?![:.,]?\d|,? \d{4}\b)"
 _NO_DATE_ENDS = r"(?!(?<=[\w,]\s)\d+,?\s+\w\w)"  # in 1 May 2020 June 4, the year is the first date's

@@ -9,7 +9,8 @@ from typing import NamedTuple
 _LONGEST = 60
 _MAJORITY = 0.85
 _BINDING = "'’\u00a0\u2009\u202f"
-_RUN = re.compile(rf"(?:(?<![\w.,)])\.)?\d++(?:[.,]\d++|[{_BINDING}]\d{{3}}(?!\d))*+")
+# Without `|(?!)`, Python before 3.11.5 takes the comma of "19, 2025" into the run.
+_RUN = re.compile(rf"(?:(?<![\w.,)])\.)?\d++(?:[.,]\d++|[{_BINDING}]\d{{3}}(?!\d)|(?!))*+")
 _SPACED = re.compile(r"(?<![\w.,/:])[1-9]\d{0,2}(?: \d{3}(?!\d)){1,6}(?:[.,]\d+)?(?![.,/:]?\d)")
 _WRAPPED = re.compile(
     r"(?<![\d.,])\d[\d.,]{0,20}(?:(?<=[.,]) ?\r?\n *| ?\r?\n(?=[.,]))[\d.,]{0,20}\d(?![.,]?\d)"
