@@ -78,3 +78,31 @@ def test_a_number_of_the_question_is_cited_too_and_only_if_the_passage_holds_it(
 
 def test_a_model_writes_neither_marks_nor_lines():
     assert check("It is\nunpaid [7].", TOTAL).text == "It is unpaid."
+
+
+@pytest.mark.parametrize(
+    ("quote", "true", "false"),
+    [
+        ("Balance: -1,250.00", "It is −1250.", "It is 1,250."),
+        ("Balance: $-50", "It is minus $50.", "It is $50."),
+        ("Balance: –€50", "It is -50 euros.", "It is 50 euros."),
+        ("Balance: -12 500", "It is -12,500.", "It is 12,500."),
+        ("Balance - 50", "It is 50.", "It is -50."),
+        ("Balance: (50.00)", "It is -50.", "It is -5."),
+        ("Balance: 50,00-", "It is -50.", "It is -5."),
+        ("Pages 10-20 of INV-17", "They are 10 to 20, of invoice 17.", "It is -20."),
+        ("Due on 9 Mar 2025", "It is due on March 9, 2025.", "It is due on 9 May 2025."),
+        ("the ninth of March", "May is no date for it: it is in March.", "It is in April."),
+        ("Due on 2025-04-03", "It is due on 3 April 2025.", "It is due on 4 March 2025."),
+        ("Due on 25/04/2025", "It is due on 25 April 2025.", "It is due on 25 June 2025."),
+        ("Fällig am 9. März 2025", "It is due on 9 March 2025.", "It is due on 8 March 2025."),
+    ],
+)
+def test_a_sign_and_a_month_count(quote, true, false):
+    def said(text):
+        statement = Statement(text=text, quotes=[{"passage": 1, "quote": quote}])
+        return verify(statement, [Hit(id="a.txt", page=None, score=1, text=quote)], "?").text
+
+    assert said(true) == true
+    with pytest.raises(Unproven, match="holds"):
+        said(false)

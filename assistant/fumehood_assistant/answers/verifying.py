@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from fumehood_assistant.answers.briefing import Quote, Statement
 from fumehood_assistant.answers.figures import missing_from, values_in
+from fumehood_assistant.answers.months import wrong_months
 from fumehood_core.assistant.answering import Citation
 from fumehood_core.assistant.searching import Hit
 
@@ -37,8 +38,9 @@ def verify(statement: Statement, passages: Sequence[Hit], question: str) -> Prov
     for figure in _unquoted(claim, citations):
         if not missing_from(values_in(question), figure):
             citations += _lines_with(figure, [passages[quote.passage - 1] for quote in statement.quotes])[:1]
-    if unquoted := _unquoted(claim, citations):
-        raise Unproven(f"none of its quotes holds {', '.join(unquoted[:5])}")
+    quoted = "\n".join(citation.quote for citation in citations)
+    if unquoted := _unquoted(claim, citations) + wrong_months(claim, quoted):
+        raise Unproven(f"none of its quotes holds {', '.join(unquoted[:5])}, written that way")
     return Proven(text, list(dict.fromkeys(citations)))
 
 
