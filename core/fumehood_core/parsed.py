@@ -7,6 +7,9 @@ from pydantic import Field
 from fumehood_core.shapes import Closed
 
 ShortText = Annotated[str, Field(max_length=400)]
+MOST_HEADINGS, LONGEST_HEADING = 10_000, 200
+Heading = tuple[Annotated[int, Field(ge=1, le=9)], Annotated[str, Field(max_length=LONGEST_HEADING)]]
+"""Its level, and its line as it stands in the text."""
 
 
 class Measured(Closed):
@@ -24,6 +27,8 @@ class Page(Closed):
     text: str
     origin: Literal["text", "ocr", "unread"] = "text"
     """`unread`: the page is a picture, and OCR is not installed or was not asked for."""
+    headings: list[Heading] = Field(default=[], max_length=MOST_HEADINGS)
+    """In order, where the format marks them. They only guide the cutting of passages."""
 
 
 class HiddenText(Closed):

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from fumehood_core.plugins.entries import ASSISTANT_TOOLS, plugin_entries
 from fumehood_core.plugins.versions import with_plugins
 
-REVISION = 3
+REVISION = 4
 """Raise this with any change to fumehood_mcp that gives some file another result."""
 
 _LIBRARIES = (

@@ -201,3 +201,22 @@ async def test_xlsx(files):
     assert secrets(extracted) == list("ABCD")
     result = (await files.measure(data.getvalue())).result
     assert (result["format"], result["sheets"], result["rows"], result["cells"]) == ("xlsx", 3, 3, 7)
+
+
+async def test_headings_are_listed_beside_the_text(files):
+    markup = "<h1>Fees</h1><p>Five.</p><h2> Late <b>ones</b></h2><h2 hidden>SECRET</h2>"
+    styles = '<w:style w:styleId="H"><w:pPr><w:outlineLvl w:val="0"/></w:pPr></w:style>'
+    paragraphs = [
+        ('<w:pStyle w:val="H"/>', "Fees"),
+        ("", "Five."),
+        ('<w:outlineLvl w:val="1"/>', "Late ones"),
+    ]
+    for made in (
+        page(markup),
+        epub(markup, ""),
+        docx("".join(f"<w:p><w:pPr>{own}</w:pPr>{run(text)}</w:p>" for own, text in paragraphs), styles),
+        odt('<h>Fees</h><p>Five.</p><h outline-level="2">Late ones</h>'),
+    ):
+        [only] = (await files.extract(made)).pages
+        assert only.text.startswith("Fees\nFive.\nLate ones")
+        assert only.headings == [(1, "Fees"), (2, "Late ones")]

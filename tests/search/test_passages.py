@@ -151,3 +151,13 @@ def test_no_word_is_lost(seed):
     text = "".join(chance.choice(marks).format(f"w{number}") for number in range(chance.choice([5, 2000])))
     kind = chance.choice(["text", "text", "document", "table"])
     assert set(re.findall(r"w\d+", " ".join(cut(text, kind)))) >= set(re.findall(r"w\d+", text))
+
+
+def test_marked_headings_are_not_guessed_and_a_table_of_contents_starts_nothing():
+    text = f"Fees\nLate\nFees\nLate\n5%\nBy Ada\n{FILLER[:123]}\nReturns\nNone."
+    page = Page(number=None, text=text, headings=[(1, "Fees"), (2, "Late"), (2, "Gone"), (1, "Returns")])
+    assert [each.text for each in passages_of(Text(sha256="", kind="document", pages=[page]))] == [
+        "Fees\nLate",
+        f"Fees\nLate\n5%\nBy Ada\n{FILLER[:123]}",
+        "Returns\nNone.",
+    ]

@@ -112,7 +112,9 @@ class _Build:
                 if time.monotonic() - self._saved_at > SAVE_SECONDS:
                     await self._save()
                 yield
-        row = {"sha256": text.sha256, "recipe": self._request.recipe, "json": text.model_dump_json()}
+        # Whoever shows a page redacts its text alone.
+        kept = text.model_dump_json(exclude={"pages": {"__all__": {"headings"}}})
+        row = {"sha256": text.sha256, "recipe": self._request.recipe, "json": kept}
         self._texts.append(row | {"keys": list(pages), "numbers": list(pages.values())})
         self._unsaved_characters += len(row["json"])
         if self._unsaved_characters > UNSAVED_CHARACTERS:

@@ -38,7 +38,7 @@ class Passage(NamedTuple):
 def passages_of(source: Text) -> Iterator[Passage]:
     for page in source.pages:
         text = page.text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
-        for title, section in _sections(text, source.kind):
+        for title, section in _sections(text, starts_of(text, source.kind, page.headings)):
             is_repeated = len(section) > CHARACTERS and len(title) <= LONGEST_TITLE
             for body in chain.from_iterable(map(_SPLITTER.split_text, _windows(section))):
                 if any(map(str.isalnum, body)) and not (is_repeated and body in title.split("\n")):
@@ -46,9 +46,9 @@ def passages_of(source: Text) -> Iterator[Passage]:
                     yield Passage(_key_of(whole), page.number, whole)
 
 
-def _sections(text: str, kind: str) -> Iterator[tuple[str, str]]:
+def _sections(text: str, starts: Iterator[Start]) -> Iterator[tuple[str, str]]:
     start, title = 0, ""
-    for count, following in enumerate(chain(starts_of(text, kind), [Start(len(text), "")])):
+    for count, following in enumerate(chain(starts, [Start(len(text), "")])):
         section = text[start : following.offset]
         is_short = count > SHORT_SECTIONS and len(section) < CHARACTERS // 4
         only_announces = title and following.title.startswith(title) and section.strip() in title

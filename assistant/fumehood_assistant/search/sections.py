@@ -5,9 +5,11 @@ Nothing is parsed, and each pattern looks a bounded way ahead, so even hostile t
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+
+from fumehood_core.parsed import Heading
 
 LONGEST_TITLE = 240
 SAMPLE = 1 << 16
@@ -49,10 +51,12 @@ class Start(NamedTuple):
     title: str
 
 
-def starts_of(text: str, kind: str) -> Iterator[Start]:
+def starts_of(text: str, kind: str, headings: Sequence[Heading]) -> Iterator[Start]:
+    if headings:
+        return _nested(_marked(text, headings))
     if kind == "table":  # the sheet's name, then its first row
         return iter([Start(0, "\n".join(text[:LONGEST_TITLE].split("\n")[:2]))])
-    if kind == "document":  # formats keep no mark of a heading: it is a short line above a long one
+    if kind == "document":  # with none marked, a heading is a short line above a long one
         return (Start(found.start(), found[0]) for found in _HEADING.finditer(text))
     if kind != "text":
         return iter(())
@@ -65,7 +69,7 @@ def starts_of(text: str, kind: str) -> Iterator[Start]:
         return _operations(text)
     if not sample.startswith(("{", "[")) and _is_delimited(sample):
         return iter([Start(0, sample.partition("\n")[0])])
-    return _headings(text)
+    return _nested(_markdown(text))
 
 
 def _unfenced(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
@@ -78,12 +82,34 @@ def _unfenced(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
             fence = None if fence else found["fence"]
 
 
-def _headings(text: str) -> Iterator[Start]:
-    above: dict[int, str] = {}
+def _markdown(text: str) -> Iterator[tuple[int, Heading]]:
     for found in _unfenced(_MARKDOWN, text):
         level = len(found["marks"]) if found["marks"] else 1 if found["rule"][0] == "=" else 2
-        above = {higher: line for higher, line in above.items() if higher < level} | {level: found[0]}
-        yield Start(found.start(), "\n".join(above.values()))
+        yield found.start(), (level, found[0])
+
+
+def _marked(text: str, headings: Sequence[Heading]) -> list[tuple[int, Heading]]:
+    """Matched from the end, because a table of contents has the same lines first."""
+    wanted, placed = {line for _, line in headings}, []
+    offsets: dict[str, list[int]] = {}
+    for found in re.finditer(r"[^\n]+", text):
+        if (line := found[0].strip()) in wanted:
+            offsets.setdefault(line, []).append(found.start())
+    before = len(text)
+    for level, line in reversed(headings):
+        places = offsets.get(line, [])
+        while places and places[-1] >= before:
+            places.pop()
+        if places:
+            placed.append((before := places[-1], (level, line)))
+    return placed[::-1]
+
+
+def _nested(headings: Iterable[tuple[int, Heading]]) -> Iterator[Start]:
+    above: dict[int, str] = {}
+    for offset, (level, heading) in headings:
+        above = {higher: line for higher, line in above.items() if higher < level} | {level: heading}
+        yield Start(offset, "\n".join(above.values()))
 
 
 def _definitions(text: str) -> Iterator[Start]:

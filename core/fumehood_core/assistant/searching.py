@@ -11,7 +11,7 @@ from fumehood_core.fields import FieldType
 from fumehood_core.parsed import Page
 from fumehood_core.shapes import Closed
 
-PASSAGES_VERSION = 1
+PASSAGES_VERSION = 2
 """Raise this with any change that cuts some text differently. Passages that stay the same are not repaid."""
 INDEX_STATE = "state.json"
 """A tenant's folder holds an index once it has this file."""

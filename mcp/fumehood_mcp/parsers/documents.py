@@ -6,6 +6,7 @@ from fumehood_core.measurements import DocumentFormat, DocumentMeasurement
 from fumehood_core.parsed import Measured, Page
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import docx, html, legacy_office, odf, pptx, rtf
+from fumehood_mcp.parsers.outline import Outline
 from fumehood_mcp.parsers.package import Package, beside, tag
 from fumehood_mcp.parsers.source import OLE_SIGNATURE, Source
 from fumehood_mcp.parsers.text import decode, tidy
@@ -35,15 +36,10 @@ def _parse(source: Source) -> tuple[DocumentFormat, list[Page]]:
     if head.startswith(OLE_SIGNATURE):
         return legacy_office.read(source)
     if b"{\\rtf" in head:
-        return "rtf", _unpaged(rtf.read(source.whole(), source.hidden))
-    markup = decode(source.whole()).text
-    return "html", _unpaged(
-        html.read(_as_html(markup) if markup.startswith("<?xml") else markup, source.hidden)
-    )
-
-
-def _unpaged(text: str) -> list[Page]:
-    return [Page(number=None, text=tidy(text))]
+        return "rtf", [Page(number=None, text=tidy(rtf.read(source.whole(), source.hidden)))]
+    markup, outline = decode(source.whole()).text, Outline()
+    markup = _as_html(markup) if markup.startswith("<?xml") else markup
+    return "html", [outline.page(tidy(html.read(markup, source.hidden, outline=outline)))]
 
 
 def _as_html(xhtml: str) -> str:
@@ -52,7 +48,7 @@ def _as_html(xhtml: str) -> str:
 
 def _packaged(package: Package, hidden: Hidden) -> tuple[DocumentFormat, list[Page]]:
     if "meta-inf/container.xml" in package:
-        return "epub", _unpaged(_book(package, hidden))
+        return "epub", [_book(package, hidden)]
     if "content.xml" in package:
         declared = package.read("mimetype")
         format: DocumentFormat = (
@@ -65,18 +61,18 @@ def _packaged(package: Package, hidden: Hidden) -> tuple[DocumentFormat, list[Pa
     return "docx", docx.read(package, main, hidden)
 
 
-def _book(package: Package, hidden: Hidden) -> str:
+def _book(package: Package, hidden: Hidden) -> Page:
     if "meta-inf/rights.xml" in package and "meta-inf/encryption.xml" in package:
         raise Refusal("needs_password", "The book is locked with DRM. Get a copy without it.")
     index = package.xml("meta-inf/container.xml").find(".//{*}rootfile").get("full-path")
     listed = list(package.xml(index).iter("{*}item", "{*}itemref"))
     names = {each.get("id"): beside(index, each.get("href", "")) for each in listed if tag(each) == "item"}
-    chapters = []
+    chapters, outline = [], Outline()
     for name in (names[each.get("idref")] for each in listed if each.get("idref", "") in names):
         markup = decode(package.read(name)).text
         sheets = [
             package.read(beside(name, sheet)).decode(errors="replace")
             for sheet in _STYLESHEET.findall(markup)
         ]
-        chapters.append(html.read(_as_html(markup), hidden, sheets))
-    return "\n\n".join(chapters)
+        chapters.append(html.read(_as_html(markup), hidden, sheets, outline=outline))
+    return outline.page(tidy("\n\n".join(chapters)))

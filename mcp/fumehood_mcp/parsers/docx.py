@@ -5,6 +5,7 @@ from functools import cache
 from fumehood_core.parsed import Page
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
+from fumehood_mcp.parsers.outline import Outline
 from fumehood_mcp.parsers.package import Element, Package, attributes, child, tag
 from fumehood_mcp.parsers.sight import Colour
 from fumehood_mcp.parsers.text import raised, spanning, table_row, tidy
@@ -14,6 +15,7 @@ Format = dict[str, dict[str, str]]
 
 _SPELT = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SKIPPED = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr"})
+_LEVELS = frozenset("012345678")  # 9 is body text
 _OFF = ("0", "false", "off")
 
 
@@ -29,7 +31,7 @@ def read(package: Package, main: str, hidden: Hidden) -> list[Page]:
     walker = _Walker(package.xml(styles) if styles else None, hidden)
     paper = _paper(parts)
     texts = dict.fromkeys(tidy(walker.text(part, {}, paper)) for part in parts)  # headers often repeat
-    return [Page(number=None, text="\n\n".join(filter(None, texts)))]
+    return [walker.outline.page("\n\n".join(filter(None, texts)))]
 
 
 def _paper(parts: list[Element]) -> Colour | None:
@@ -59,6 +61,7 @@ def _shaded(format: Format, paper: Colour | None) -> Colour | None:
 class _Walker:
     def __init__(self, styles: Element, hidden: Hidden) -> None:
         self._hidden = hidden
+        self.outline = Outline()
         listed = [] if styles is None else styles.findall("{*}style")
         self._styles = {attributes(style).get("styleId"): style for style in listed}
         self._defaults = _format(child(styles, "docDefaults", "rPrDefault", "rPr"))
@@ -76,10 +79,12 @@ class _Walker:
                 columns = attributes(child(cell, "tcPr", "gridSpan")).get("val")
                 cells += spanning(self.text(cell, inherited, paper), columns)
             return table_row(cells)
+        level = ""
         if name == "p":
             own = _format(child(element, "pPr"))
             inherited = self._defaults | self._styled(own, "pStyle", "rPr")
-            paper = _shaded(self._styled(own, "pStyle", "pPr") | own, paper)
+            format = self._styled(own, "pStyle", "pPr") | own
+            paper, level = _shaded(format, paper), format.get("outlineLvl", {}).get("val", "")
         elif name in ("tbl", "tc"):
             own = _format(child(element, f"{name}Pr"))
             styles = self._lineage(own.get("tblStyle", {}).get("val"))
@@ -87,6 +92,8 @@ class _Walker:
                 own, None if any(style.find(".//{*}shd") is not None for style in styles) else paper
             )
         inner = "".join([self.text(each, inherited, paper) for each in element])
+        if level in _LEVELS:
+            self.outline.add(int(level) + 1, inner)
         return inner + "\n" if name in ("p", "tbl") else inner
 
     def _run(self, run: Element, inherited: Format, paper: Colour | None) -> str:

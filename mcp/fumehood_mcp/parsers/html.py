@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import css, sight
+from fumehood_mcp.parsers.outline import Outline
 from fumehood_mcp.parsers.sight import Colour
 from fumehood_mcp.parsers.text import raised, spanning, table_row, tidy
 
@@ -18,6 +19,7 @@ _BLOCKS = re.compile(
     r"address|article|aside|blockquote|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer|form"
     r"|h[1-6r]|header|legend|li|main|nav|[ou]l|option|p|pre|section|summary|table|text|textarea|title"
 )
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _BREAK = "\ufdd0"
 """The edge of a block. However many meet, they make one line break."""
@@ -45,7 +47,12 @@ class _Look(NamedTuple):
 
 
 def read(
-    markup: str, hidden: Hidden, linked_sheets: Sequence[str] | None = None, *, is_mail: bool = False
+    markup: str,
+    hidden: Hidden,
+    linked_sheets: Sequence[str] | None = None,
+    *,
+    is_mail: bool = False,
+    outline: Outline | None = None,
 ) -> str:
     """`linked_sheets` are all that apply; None where the page may link to some that are not at hand."""
     page = LexborHTMLParser(markup)
@@ -55,15 +62,17 @@ def read(
         page.strip_tags(["title"])
     sheets = [*(linked_sheets or ()), *(node.text() for node in page.css("style:not([media=print])"))]
     colours_known = linked_sheets is not None or not page.css_first("link[rel~=stylesheet]")
-    walker = _Walker(css.Cascade(page, sheets), hidden, has_pictures=bool(page.css_first("img, video, svg")))
+    has_pictures = bool(page.css_first("img, video, svg"))
+    walker = _Walker(css.Cascade(page, sheets), hidden, outline or Outline(), has_pictures=has_pictures)
     text = walker.text(page.root, _Look(sight.BLACK, sight.WHITE) if colours_known else _Look(None, None))
     return tidy(re.sub(f" ?{_BREAK}[{_BREAK} ]*", "\n", text)).lstrip()
 
 
 class _Walker:
-    def __init__(self, cascade: css.Cascade, hidden: Hidden, *, has_pictures: bool) -> None:
+    def __init__(self, cascade: css.Cascade, hidden: Hidden, outline: Outline, *, has_pictures: bool) -> None:
         self._cascade = cascade
         self._hidden = hidden
+        self._outline = outline
         self._has_pictures = has_pictures
         self._rows_left: dict[int, int] = {}
         """By column of the table being read: how many more rows a cell from above takes up."""
@@ -93,6 +102,8 @@ class _Walker:
             self._rows_left = {}
         between = " " if style.get("display", "").endswith(("flex", "grid")) else ""
         text = between.join([self.text(each, look) for each in node.iter(include_text=True)])
+        if name in _HEADINGS:
+            self._outline.add(int(name[1]), text.replace(_BREAK, "\n"))
         if name == "br":
             return _BREAK
         if _BLOCKS.fullmatch(name) or style.get("display") in ("block", "flex", "grid", "table-row"):

@@ -5,6 +5,7 @@ import re
 from fumehood_core.parsed import Page
 from fumehood_mcp.hidden import Hidden
 from fumehood_mcp.parsers import sight
+from fumehood_mcp.parsers.outline import Outline
 from fumehood_mcp.parsers.package import Element, Package, attributes, child, tag
 from fumehood_mcp.parsers.sight import Colour
 from fumehood_mcp.parsers.text import raised, table_row, tidy
@@ -29,9 +30,7 @@ def read(package: Package, hidden: Hidden) -> list[Page]:
         return pages
     margins = [each for part in shared for each in part.iterfind("{*}master-styles/{*}master-page/*")]
     paper = _paper([*shared, content])
-    return [
-        Page(number=None, text=tidy("".join(walker.text(part, None, paper) for part in (body, *margins))))
-    ]
+    return [walker.outline.page(tidy("".join(walker.text(part, None, paper) for part in (body, *margins))))]
 
 
 def _paper(parts: list[Element]) -> Colour | None:
@@ -50,6 +49,7 @@ def _paper(parts: list[Element]) -> Colour | None:
 class _Walker:
     def __init__(self, parts: list[Element], hidden: Hidden) -> None:
         self._hidden = hidden
+        self.outline = Outline()
         self._styles: dict[str, dict[str, str]] = {}
         for part in parts:
             for style in part.iter("{*}style"):
@@ -84,6 +84,8 @@ class _Walker:
             return self._seen(text, sight.MARKED)
         if _RAISED.match(style.get("text-position", "")):
             text = raised(text)
+        if name == "h" and re.fullmatch("[1-9]", level := own.get("outline-level", "1")):
+            self.outline.add(int(level), text)
         if name in ("note-body", "annotation", "text-box"):
             return f"\n{text}"
         return text + "\n" if name in ("p", "h", "table") else text
