@@ -120,3 +120,13 @@ async def test_reranking_can_only_change_the_order(zone, lab):
     [request] = lab.model.requests
     assert "tools" not in request
     assert len(json.loads(request["messages"][-1]["content"])["passages"]) == 3
+
+
+async def test_a_passage_that_holds_the_query_word_for_word_comes_first(zone):
+    texts = {
+        "shuffled": "Silence: hear, sit. Sit, hear, silence.",
+        "whole": "Who can stare at an empty canvas? Or sit in\nSilence, and hear a song never written?",
+    }
+    context = await indexed(zone, texts)
+    assert await ids(context, "sit in silence and hear") == ["whole", "shuffled"]
+    assert await ids(context, "hear silence") == ["shuffled", "whole"]

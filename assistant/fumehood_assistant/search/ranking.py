@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fumehood_assistant.search.lance import AsyncTable, MatchQuery
-from fumehood_assistant.search.words import identifiers_in, words_of
+from fumehood_assistant.search.words import identifiers_in, phrase_of, words_of
 
 DEPTH = 50
 """Candidates from each half, at least."""
@@ -34,8 +34,8 @@ class Ranker(NamedTuple):
         by_words, nearest = await asyncio.gather(self._by_words(text), self._nearest(vector))
         if not (candidates := sorted({*by_words, *nearest})):
             return []
-        identifiers = identifiers_in(text or "")
-        columns = ["text", "vector", "words"] if identifiers else ["text", "vector"]
+        identifiers, phrase = identifiers_in(text or ""), phrase_of(text or "")
+        columns = ["text", "vector", "words"] if identifiers or phrase else ["text", "vector"]
         found = await self.table.take_row_ids(candidates).select(columns).with_row_id().to_arrow()
         passages = found["_rowid"].to_pylist()
         words, meaning = np.array([by_words.get(passage, 0.0) for passage in passages]), np.zeros(len(found))
@@ -44,9 +44,12 @@ class Ranker(NamedTuple):
             meaning = (vectors @ vector).clip(0)
         share = 0 if text is None else 1 if vector is None else WORDS_SHARE
         scores = share * _spread(words, len(by_words)) + (1 - share) * _spread(meaning, len(nearest))
-        if identifiers:  # to a model, INV-017 and INV-018 mean the same
+        if identifiers or phrase:  # to a model, INV-017 and INV-018 mean the same
             exact = np.array(
-                [len(identifiers.intersection(each.split())) for each in found["words"].to_pylist()]
+                [
+                    len(identifiers.intersection(each.split())) + bool(phrase and phrase in f" {each} ")
+                    for each in found["words"].to_pylist()
+                ]
             )
             scores = (scores + exact) / (1 + exact.max())
         scored = zip(scores.tolist(), passages, found["text"].to_pylist(), strict=True)

@@ -31,6 +31,11 @@ def identifiers_in(query: str) -> set[str]:
     return {code for code in codes if len(code) > 4}
 
 
+def phrase_of(query: str) -> str:
+    """Three words or more may have been copied from a file. This is how they would stand in its words."""
+    return f" {words_of(query)} " if len(_tokens(query)) > 2 else ""
+
+
 def _tokens(text: str) -> list[str]:
     if not text.isascii():
         bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
