@@ -2,11 +2,11 @@
 
 import asyncio
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Request, UploadFile
 from fastapi import Query as InUrl
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fumehood_assistant import guard
 from fumehood_assistant.answers.asking import answer
@@ -16,28 +16,55 @@ from fumehood_assistant.errors import Refusal
 from fumehood_assistant.search.handlers import shown_hits
 from fumehood_assistant.zone import Zone
 from fumehood_core.assistant.answering import Answer, Question
-from fumehood_core.assistant.conditions import Condition
-from fumehood_core.assistant.searching import Hit, Query
+from fumehood_core.assistant.conditions import parse_condition
+from fumehood_core.assistant.searching import LONGEST_QUERY, MOST_HITS, Hit, Query
 from fumehood_core.assistant.uploading import UPLOAD, Declined, Process, Receipt, Store
+from fumehood_core.errors import SetupError
 from fumehood_core.redaction.strings import map_strings
 
 Reply = TypeVar("Reply")
+_TEXT_NAMES = ("query", "question", "q")
 
 router = APIRouter(tags=["files"])
 
 
-class Search(Query, Body):
-    pass
+class Typed(Body):
+    """Takes a request as the command line and the MCP server do."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, sent: Any) -> Any:
+        if not isinstance(sent, dict):
+            return sent
+        body = dict(sent)
+        if "text" not in body and (name := next((each for each in _TEXT_NAMES if each in body), None)):
+            body["text"] = body.pop(name)
+        if isinstance(where := body.get("where") or [], list):
+            body["where"] = list(map(_condition, where))
+            if (kind := body.pop("kind", None)) is not None:
+                body["where"].append({"field": "item.kind", "value": kind})
+        return body
 
 
-class Ask(Question, Body):
-    pass
+class Search(Query, Typed):
+    """`text` may be named `query`. `where` also takes tests such as "total>100", and `kind` adds one."""
+
+
+class Ask(Question, Typed):
+    """`text` may be named `question`. `where` and `kind` are as for a search."""
 
 
 class SimpleSearch(Body):
-    q: str = Field(min_length=1, max_length=2000)
-    limit: int = Field(10, ge=1, le=100)
+    q: str = Field(min_length=1, max_length=LONGEST_QUERY)
+    limit: int = Field(10, ge=1, le=MOST_HITS)
     kind: str | None = None
+
+
+def _condition(sent: Any) -> Any:
+    try:
+        return parse_condition(sent) if isinstance(sent, str) else sent
+    except SetupError:  # its message quotes the request
+        raise ValueError('each of `where` must be one test, such as "total>100"') from None
 
 
 @router.post("/search")
@@ -49,8 +76,7 @@ async def search(visit: Visitor, query: Search) -> list[Hit]:
 @router.get("/search")
 async def search_by_url(visit: Visitor, query: Annotated[SimpleSearch, InUrl()]) -> list[Hit]:
     """As POST, for a quick look. A proxy may log the URL."""
-    where = [Condition(field="item.kind", value=query.kind.strip().lower())] if query.kind else []
-    return await search(visit, Search(text=query.q, limit=query.limit, where=where))
+    return await search(visit, Search.model_validate(query.model_dump()))
 
 
 @router.post("/ask")
