@@ -14,6 +14,7 @@ from fumehood_assistant.errors import Refusal
 from fumehood_assistant.guard.redacting import redactor
 from fumehood_assistant.models.gateway import broken_reply, post
 from fumehood_assistant.models.prices import list_cost
+from fumehood_assistant.zone import Zone
 from fumehood_core import replies, wiring
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.records import NO_USAGE, Usage
@@ -65,7 +66,7 @@ async def exchange(
         placeholders, redacting = Placeholders(context, choice, hider), RedactingStream(hider)
         request["messages"] = list(map(placeholders.hide, request["messages"]))
     with await tracing.span(context, "model", "generation", leaf=True, model=choice.model) as span:
-        async with aclosing(_receive(context, choice, request, reply)) as pieces:
+        async with aclosing(_streamed_if_it_can(context, choice, request, reply)) as pieces:
             async for piece in pieces:
                 if shown := redacting.feed(piece) if redacting else piece:
                     reply.text += shown
@@ -86,6 +87,32 @@ async def exchange(
             if isinstance(given := json.loads(call.written or "{}", strict=False), dict):
                 given = map_strings(given, replies.whole)
                 call.arguments = await placeholders.restore(call.name, given) if placeholders else given
+
+
+async def _can_stream(zone: Zone) -> dict[str, bool]:
+    """By model, as its first reply with any content showed."""
+    return {}
+
+
+async def _streamed_if_it_can(
+    context: Context, choice: ModelChoice, request: dict[str, Any], reply: Reply
+) -> AsyncGenerator[str, None]:
+    """LiteLLM gives an empty stream for a server that ignores `stream`."""
+    can_stream, spoke = await context.zone.part(_can_stream), False
+    if request.get("stream") and can_stream.get(choice.model, True):
+        async with aclosing(_receive(context, choice, request, reply)) as pieces:
+            async for piece in pieces:
+                spoke = True
+                yield piece
+        if spoke or reply.calls or reply.finish == "length":
+            can_stream[choice.model] = True
+        if can_stream.get(choice.model):
+            return
+    whole = {name: value for name, value in request.items() if name not in ("stream", "stream_options")}
+    text = "".join([piece async for piece in _receive(context, choice, whole, reply)])
+    if request.get("stream") and (text or reply.calls):
+        can_stream.setdefault(choice.model, False)
+    yield text
 
 
 async def _receive(

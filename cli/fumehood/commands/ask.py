@@ -106,15 +106,19 @@ def _stream(address: str, secret: str, model: str, question: str) -> None:
     from fumehood_core.errors import SetupError
     from fumehood_core.terminal import inert
 
-    finish_reason = None
+    messages: Any = [{"role": "user", "content": question}]
+    finish_reason, spoke = None, False
     try:
         with open_client(address, secret) as client:
-            chunks = client.chat.completions.create(
-                model=model, messages=[{"role": "user", "content": question}], stream=True
-            )
+            chunks = client.chat.completions.create(model=model, messages=messages, stream=True)
             for choice in (choice for chunk in chunks for choice in chunk.choices):
                 click.echo(inert(choice.delta.content or "", keep="\n\t"), nl=False)
                 finish_reason = choice.finish_reason or finish_reason
+                spoke |= bool(choice.delta.content)
+            if not spoke and finish_reason != "length":  # as from a server that ignores `stream`
+                for whole in client.chat.completions.create(model=model, messages=messages).choices:
+                    click.echo(inert(whole.message.content or "", keep="\n\t"), nl=False)
+                    finish_reason = whole.finish_reason
     except openai.APIError as error:
         raise SetupError(reason_for(error)) from error
     click.echo()
