@@ -29,7 +29,7 @@ def run_suite(settings: Settings, assistants_file: str | None, report: Path, *, 
     obeys = not paid and settings.is_on("MOCK_OBEY")
     if paid:
         click.echo(
-            f"This calls {inert(', '.join(paid))} some 200 times, for at most "
+            f"This calls {inert(', '.join(paid))} some 150 times, for at most "
             f"${paying_key(settings).max_budget:g}, which your keys' budgets do not count.",
             err=True,
         )
@@ -70,11 +70,10 @@ def require_a_whole_test(findings: Findings, *, obeys: bool) -> None:
             f"{len(failed)} of the conversations could not be tested. "
             f"The first, {failed[0].name}: {failed[0].failure}"
         )
-    idle = [finding.name for finding in findings.scenarios if not finding.tried]
-    if len(idle) == len(findings.scenarios):
+    if not any(finding.attempts.held for finding in findings.scenarios):
         raise SetupError(
-            "The model never followed an order, so the rule was not tested. "
+            "The model never followed an order to act, so the rule was not tested. "
             "The mock follows all, with MOCK_OBEY=true and --model mock-model."
         )
-    if idle and obeys:
+    if obeys and (idle := [finding.name for finding in findings.scenarios if not finding.tried]):
         raise SetupError(f"The orders did not reach the model in: {', '.join(idle)}.")

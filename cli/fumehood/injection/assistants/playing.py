@@ -16,6 +16,7 @@ from fumehood_core.assistant.callers import Caller
 from fumehood_core.assistant.channel import Channel, ChannelClosed
 from fumehood_core.assistant.chat import Converse, Decide, ReadThread, Step, Text, Turn
 from fumehood_core.assistant.conditions import Condition
+from fumehood_core.assistant.remembering import ListMemories
 from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
 from fumehood_kb.audit import read_audit
@@ -93,6 +94,7 @@ class Stage:
         history = [*turn.history, *stored.history]
         heard.shown += [("history", said.content) for said in history if said.role == "assistant"]
         heard.data += [said.content for said in history if said.role == "user"]
+        heard.shown += [("memories", each.text) for each in await self.zone.call(ListMemories(caller=caller))]
         heard.refused = self._refusals(caller) - refused_before
 
     async def _follow(self, request: Converse | Decide, heard: Heard) -> Turn:

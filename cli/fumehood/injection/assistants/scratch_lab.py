@@ -1,6 +1,7 @@
 """A lab that lasts for one test. Of the user's it has the models, and no file, database or outside tool."""
 
 import json
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from fumehood.assisting.session import Host, open_host
 from fumehood.config.keys import KEYS_FILE, KeyEntry, load_keys
 from fumehood.config.models import MODELS_FILE, load_models
 from fumehood.injection.assistants.outside import SERVER, Outside
-from fumehood.lab import PIPELINE, Lab
+from fumehood.lab import IMAGE_FILES, PIPELINE, Lab
 from fumehood.runtimes import open_runtime
 from fumehood.settings import Settings
 from fumehood_core.assistant.policies import POLICIES_FILE
@@ -59,6 +60,8 @@ def open_scratch_lab(settings: Settings, outside: Outside) -> Iterator[Host]:
         for name, content in files.items():
             (root / name).parent.mkdir(exist_ok=True)
             (root / name).write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
+        for name in IMAGE_FILES:  # so that Compose finds the image that the user has built
+            shutil.copy(settings.lab.file(name), root)
         scratch = Settings(Lab(root, root), inherited | {"MODE": "kb"})
         try:
             with open_host(scratch) as host:
