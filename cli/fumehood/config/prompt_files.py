@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from fumehood.lab import Lab
 from fumehood_core.assistant.roster import Skill
