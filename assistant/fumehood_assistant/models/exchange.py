@@ -18,7 +18,7 @@ from fumehood_assistant.zone import Zone
 from fumehood_core import replies, wiring
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.records import NO_USAGE, Usage
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import encodable, map_strings
 
 Message = dict[str, Any]
 
@@ -79,13 +79,13 @@ async def exchange(
             span.attributes["cost_usd"] = await list_cost(context, choice, reply.usage)
         if context.zone.plan.trace_prompts:
             span.attributes |= {
-                "input": map_strings(request["messages"], replies.whole),
+                "input": map_strings(request["messages"], encodable),
                 "output": reply.text,
             }
     for call in reply.calls.values():
         with suppress(ValueError, RecursionError):
             if isinstance(given := json.loads(call.written or "{}", strict=False), dict):
-                given = map_strings(given, replies.whole)
+                given = map_strings(given, encodable)
                 call.arguments = await placeholders.restore(call.name, given) if placeholders else given
 
 
@@ -130,7 +130,7 @@ async def _receive(
                     if part.get("refusal") or reply.finish == "content_filter":
                         raise Refusal(502, "model_refused", f"{choice.model} declined to answer.")
                     _add_calls(reply, part.get("tool_calls") or [])
-                    if text := replies.whole(part.get("content")):
+                    if text := encodable(part.get("content")):
                         yield text
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise broken_reply(choice) from error
@@ -142,8 +142,8 @@ def _add_calls(reply: Reply, pieces: list[dict[str, Any]]) -> None:
     for number, piece in enumerate(pieces):
         call = reply.calls.setdefault(piece.get("index", number), ToolCall())
         function = piece.get("function") or {}
-        call.id = call.id or replies.whole(piece.get("id"))
-        call.name = call.name or replies.whole(function.get("name"))
+        call.id = call.id or encodable(piece.get("id"))
+        call.name = call.name or encodable(function.get("name"))
         call.written += function.get("arguments") or ""
 
 

@@ -31,8 +31,9 @@ def command(
 ) -> None:
     """Ask the model one question, or with --files, ask your files."""
     from fumehood_core.errors import SetupError
+    from fumehood_core.strings import encodable
 
-    text = " ".join(question).encode(errors="replace").decode().strip()  # an argument may not be UTF-8
+    text = encodable(" ".join(question)).strip()
     if not text:
         raise SetupError('Give a question: fumehood ask "What is a fume hood?", or make ask Q="...".')
     if files:

@@ -20,7 +20,7 @@ from fumehood_core.assistant.conditions import parse_condition
 from fumehood_core.assistant.searching import LONGEST_QUERY, MOST_HITS, Hit, Query
 from fumehood_core.assistant.uploading import UPLOAD, Declined, Process, Receipt, Store
 from fumehood_core.errors import SetupError
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import map_strings
 
 Reply = TypeVar("Reply")
 _TEXT_NAMES = ("query", "question", "q")
