@@ -95,8 +95,9 @@ class Settings:
         return options[written.lower()]
 
 
-def load_settings(lab: Path | str | None = None, **flags: object) -> Settings:
+def load_settings(lab: Path | str | None = None, *, tenant: str | None = None, **flags: object) -> Settings:
     """A flag is a setting's name in either case, such as `mode="kb"`. None means that it was not given."""
     given = {name.upper(): str(value) for name, value in flags.items() if value is not None}
     settings = Settings(find_lab(lab or os.environ.get("FUMEHOOD_LAB")), {**os.environ, **given})
-    return settings.for_tenant(tenant) if (tenant := settings.get(TENANT_SETTING)) else settings
+    tenant = settings.get(TENANT_SETTING) if tenant is None else tenant
+    return settings if tenant is None else settings.for_tenant(tenant)

@@ -57,7 +57,7 @@ class Accounts:
 @contextmanager
 def open_accounts(tenant: str | None) -> Iterator[Accounts]:
     """Changes hold once the block has ended."""
-    settings = load_settings() if tenant is None else load_settings().for_tenant(tenant)
+    settings = load_settings(tenant=tenant)
     with open_host(settings) as host, connect(host.services.admin_url) as connection:
         users.take_turn(connection)
         yield Accounts(settings, connection)

@@ -69,8 +69,7 @@ def _ask_files(
     if len(text) > LONGEST_QUERY:
         raise SetupError(f"The question has {len(text):,} characters. Shorten it to {LONGEST_QUERY:,}.")
     question = Question(text=text, where=conditions_of(kinds, where))
-    settings = load_settings(assistant_model=model, assistant_key=key)
-    settings = settings if tenant is None else settings.for_tenant(tenant)
+    settings = load_settings(tenant=tenant, assistant_model=model, assistant_key=key)
     plan = make_plan(settings)
     answer = asyncio.run(ask_files(settings, plan, question))
     click.echo(

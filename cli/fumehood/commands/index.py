@@ -30,8 +30,7 @@ def command(
     from fumehood.running.request import Request
     from fumehood.settings import load_settings
 
-    settings, request = load_settings(), Request(input, output, pipeline)
-    settings = settings if tenant is None else settings.for_tenant(tenant)
+    settings, request = load_settings(tenant=tenant), Request(input, output, pipeline)
     save_folders(settings.lab, folders_to_index(settings, request))
     with open_host(settings) as host, closing(IndexDisplay()) as display:
         indexed = asyncio.run(update_index(host, settings, request, rebuild=rebuild, show=display.show))

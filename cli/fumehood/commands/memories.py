@@ -38,7 +38,7 @@ def command(
 
     if ids and action == "list":
         raise SetupError("`list` takes no ID. To see another user's memories, give --user NAME.")
-    settings = load_settings() if tenant is None else load_settings().for_tenant(tenant)
+    settings = load_settings(tenant=tenant)
     caller = operator(settings)
     if user is not None:
         caller = caller.model_copy(update={"name": user_name(user)})

@@ -43,8 +43,7 @@ def command(context: click.Context, /, watch: bool, tenant: str | None, **flags:
     from fumehood.settings import load_settings
     from fumehood_core.errors import SetupError
 
-    settings, request = load_settings(), Request(**flags)
-    settings = settings if tenant is None else settings.for_tenant(tenant)
+    settings, request = load_settings(tenant=tenant), Request(**flags)
     if watch:
         from fumehood.running import watching
 

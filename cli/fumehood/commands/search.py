@@ -60,8 +60,7 @@ def command(
     if not 0 < len(text) <= LONGEST_QUERY:
         raise SetupError(f'Give a query of up to {LONGEST_QUERY:,} characters: fumehood search "late fees".')
     asked = Query(text=text, where=conditions_of(kinds, where), **options)
-    settings = load_settings(assistant_model=model)
-    settings = settings if tenant is None else settings.for_tenant(tenant)
+    settings = load_settings(tenant=tenant, assistant_model=model)
     plan = make_plan(settings)
 
     async def search() -> "list[Hit]":
