@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from fumehood.commands.search import kind_option, where_option
+from fumehood.options import kind_option, where_option
 
 
 @click.command()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from fumehood.evaluation.options import output_option, report_option
+from fumehood.options import output_option, report_option
 
 
 @click.command()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fumehood.evaluation.options import FOLDER, output_option
+from fumehood.options import FOLDER, output_option
 
 
 @click.command()

@@ -4,15 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fumehood.options import kind_option, where_option
+
 if TYPE_CHECKING:
     from fumehood_core.assistant.searching import Hit
-
-kind_option = click.option(
-    "--kind", "kinds", metavar="KIND", multiple=True, help="Only this kind, such as pdf. Repeatable."
-)
-where_option = click.option(
-    "--where", metavar="TEST", multiple=True, help='Only items whose row passes: "total>100". Repeatable.'
-)
 
 
 @click.command()

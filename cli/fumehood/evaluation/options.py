@@ -1,15 +1,8 @@
-"""Options that eval, runs and report share, and parsers for those that take a number."""
+"""Parsers for the options of `eval` that take a number."""
 
 import math
-from pathlib import Path
 
 import click
-
-FOLDER = click.Path(file_okay=False, path_type=Path)
-FILE = click.Path(dir_okay=False, path_type=Path)
-
-output_option = click.option("--output", type=FOLDER, help="The run's output folder.  [default: output]")
-report_option = click.option("--report", type=FOLDER, help="The folder to write to.  [default: report]")
 
 
 def parse_share(_context: click.Context, _option: click.Parameter, written: str | None) -> float | None:
