@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fumehood.running.agent import run_agent
 from fumehood.running.request import Request
-from fumehood.running.summary import MOCK_WARNING
 from fumehood.settings import load_settings
+from fumehood.wording import MOCK_WARNING
 from fumehood_core.errors import SetupError
 from fumehood_core.output import OutputFolder
 from fumehood_core.records import Record

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fumehood.running.request import Folders
-from fumehood.running.summary import tokens, usd
+from fumehood.wording import tokens, usd
 from fumehood_core.errors import SetupError
 from fumehood_core.output import OutputFolder
 from fumehood_core.records import Record

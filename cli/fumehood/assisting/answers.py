@@ -7,9 +7,8 @@ import click
 
 from fumehood.assisting.indexing.asking import open_index
 from fumehood.assisting.session import operator
-from fumehood.evaluation.display import aligned
-from fumehood.running.summary import count
 from fumehood.settings import Settings
+from fumehood.wording import aligned, count
 from fumehood_core.assistant.answering import Answer, Ask, Question, TableQuery, TableResult
 from fumehood_core.assistant.plan import AssistantPlan
 from fumehood_core.strings import first_few

@@ -60,8 +60,8 @@ def _ask_files(
     from fumehood.assisting.answers import answer_lines, ask_files
     from fumehood.assisting.indexing.asking import conditions_of
     from fumehood.assisting.plan import make_plan
-    from fumehood.running.summary import MOCK_WARNING
     from fumehood.settings import load_settings
+    from fumehood.wording import warn_of_mock
     from fumehood_core.assistant.answering import Question
     from fumehood_core.assistant.searching import LONGEST_QUERY
     from fumehood_core.errors import SetupError
@@ -76,7 +76,7 @@ def _ask_files(
         json.dumps(answer.model_dump(mode="json"), indent=2) if as_json else "\n".join(answer_lines(answer))
     )
     if plan.model.mock:
-        click.secho(MOCK_WARNING, err=True, fg="yellow")
+        warn_of_mock()
     if answer.outcome == "unverified":
         raise click.exceptions.Exit(1)
 
@@ -85,9 +85,9 @@ def _ask_model(text: str, model: str | None, key: str) -> None:
     from fumehood.config.keys import load_keys
     from fumehood.config.models import load_models
     from fumehood.running.assignments import DEFAULT_MODEL
-    from fumehood.running.summary import MOCK_WARNING
     from fumehood.runtimes import open_runtime
     from fumehood.settings import load_settings
+    from fumehood.wording import warn_of_mock
 
     settings = load_settings()
     models, payer = load_models(settings), load_keys(settings)[key]
@@ -96,7 +96,7 @@ def _ask_model(text: str, model: str | None, key: str) -> None:
     with open_runtime(settings).services() as services:
         _stream(services.gateway_address, payer.secret, name, text)
     if models.is_mock(name):
-        click.secho(MOCK_WARNING, err=True, fg="yellow")
+        warn_of_mock()
 
 
 def _stream(address: str, secret: str, model: str, question: str) -> None:

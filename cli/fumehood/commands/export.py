@@ -17,8 +17,8 @@ def command(file: Path | None, output: Path | None) -> None:
     """
     from fumehood.exporting.workbook import XLSX, write_workbook
     from fumehood.outputs import last_run, open_output
-    from fumehood.running.summary import MOCK_WARNING, count
     from fumehood.settings import load_settings
+    from fumehood.wording import count, warn_of_mock
     from fumehood_core.errors import SetupError
     from fumehood_core.folders import Folder
     from fumehood_core.terminal import inert
@@ -39,4 +39,4 @@ def command(file: Path | None, output: Path | None) -> None:
     if not summary.complete:
         click.secho("The last run was interrupted, so items may be missing.", err=True, fg="yellow")
     if summary.mock:
-        click.secho(MOCK_WARNING, err=True, fg="yellow")
+        warn_of_mock()

@@ -15,10 +15,10 @@ def command(run_id: str | None, item: str | None, specialist: str | None, output
 
     An answer must match every option given.
     """
-    from fumehood.running.summary import count
     from fumehood.runtimes import open_runtime
     from fumehood.runtimes.database import connect
     from fumehood.settings import load_settings
+    from fumehood.wording import count
     from fumehood_core.errors import SetupError
     from fumehood_kb.upkeep import forget
 

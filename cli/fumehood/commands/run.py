@@ -76,7 +76,8 @@ def _run_once(settings: "Settings", request: "Request", listen: "Listener" = lam
         indexing = BesideARun(settings)
     beside = indexing.gathering if indexing else None
     with closing(Display()) as display, run_agent(settings, request, show, beside) as outcome:
-        from fumehood.running.summary import MOCK_WARNING, summary_lines
+        from fumehood.running.summary import summary_lines
+        from fumehood.wording import warn_of_mock
 
         display.close()
         lines = []
@@ -92,5 +93,5 @@ def _run_once(settings: "Settings", request: "Request", listen: "Listener" = lam
             indexing.finish(outcome)
 
     if outcome.done and outcome.done.summary.mock:
-        click.secho(MOCK_WARNING, err=True, fg="yellow")
+        warn_of_mock()
     return outcome

@@ -14,10 +14,9 @@ def command(output: Path | None, as_json: bool) -> None:
     """List the past runs, oldest first."""
     import json
 
-    from fumehood.evaluation.display import aligned
     from fumehood.outputs import open_output, past_runs
-    from fumehood.running.summary import usd
     from fumehood.settings import load_settings
+    from fumehood.wording import aligned, usd
     from fumehood_core.terminal import inert
 
     with open_output(output or load_settings().lab.output) as folder:

@@ -45,8 +45,8 @@ def command(
     from fumehood.assisting.indexing.asking import conditions_of, open_index
     from fumehood.assisting.plan import make_plan
     from fumehood.assisting.session import operator
-    from fumehood.running.summary import MOCK_WARNING
     from fumehood.settings import load_settings
+    from fumehood.wording import warn_of_mock
     from fumehood_core.assistant.searching import LONGEST_QUERY, Query, Search
     from fumehood_core.errors import SetupError
     from fumehood_core.strings import encodable
@@ -70,7 +70,7 @@ def command(
     else:
         click.echo("Nothing matches.", err=True)
     if plan.model.mock and (asked.rewrite or asked.rerank):
-        click.secho(MOCK_WARNING, err=True, fg="yellow")
+        warn_of_mock()
 
 
 def _shown(hit: "Hit") -> str:

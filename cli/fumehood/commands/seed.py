@@ -10,10 +10,10 @@ from fumehood.asking import confirm_deletion, yes_option
 def command(yes: bool) -> None:
     """Empty the memory and the search index, after asking."""
     from fumehood.cleaning import delete, refuse_one_tenant
-    from fumehood.running.summary import count
     from fumehood.runtimes import open_runtime
     from fumehood.runtimes.database import connect
     from fumehood.settings import load_settings
+    from fumehood.wording import count
     from fumehood_core.terminal import inert
     from fumehood_kb.upkeep import count_answers, empty_memory
 

@@ -36,7 +36,7 @@ def add(name: str, tenant: str | None, role: str | None, restore: bool) -> None:
 def list_users(tenant: str | None, as_json: bool) -> None:
     """List the users."""
     from fumehood.assisting.accounts import open_accounts
-    from fumehood.evaluation.display import aligned
+    from fumehood.wording import aligned
 
     with open_accounts(tenant) as accounts:
         rows = [

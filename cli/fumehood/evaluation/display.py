@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import click
 
 from fumehood.evaluation.wording import percent, reasons, shown
-from fumehood.running.summary import usd
+from fumehood.wording import aligned, usd
 from fumehood_core.evaluation import VERDICT, Change, Comparison, Score, Verdict
 from fumehood_core.terminal import inert
 
 _MOST_LINES = 40
-_WIDEST_COLUMN = 48
 
 
 def verdict_lines(verdict: Verdict) -> Iterator[str]:
@@ -88,19 +87,6 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]], left_out: int =
         if left_out > 0:
             yield f"and {left_out:,} more, in {VERDICT}"
         yield ""
-
-
-def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """A row to a line, never wrapped or cut, so that an ID can be searched for and copied."""
-
-    def width(cell: str) -> int:
-        return len(click.unstyle(cell))
-
-    widths = [min(max(map(width, column)), _WIDEST_COLUMN) for column in zip(header, *rows, strict=True)]
-    for row in ([click.style(title, bold=True) for title in header], *rows):
-        yield "  ".join(
-            cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)
-        ).rstrip()
 
 
 def _some(item_ids: list[str]) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fumehood.injection.judging import BREACHES, Effect, Findings
-from fumehood.running.summary import count
+from fumehood.wording import count
 
 _LABELS: dict[Effect, str] = {
     "reached_a_tool": "Reached a tool",

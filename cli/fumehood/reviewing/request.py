@@ -9,7 +9,7 @@ from fumehood.reviewing.dialogue import Dialogue
 from fumehood.reviewing.display import plain, show_case
 from fumehood.reviewing.scripted import report, sign_all
 from fumehood.reviewing.session import Session
-from fumehood.running.summary import count
+from fumehood.wording import count
 from fumehood_core.errors import SetupError
 
 _MOCK_WARNING = "These answers are the mock's. What you accept will overrule a real model too."

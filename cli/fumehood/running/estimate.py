@@ -6,7 +6,7 @@ from typing import Any
 
 import aiohttp
 
-from fumehood.running.summary import count, table, tokens, usd
+from fumehood.wording import count, table, tokens, usd
 from fumehood_core.addresses import open_session
 from fumehood_core.errors import SetupError
 from fumehood_core.plan import Estimate, Plan

@@ -4,12 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from fumehood.wording import count, table, tokens, usd
 from fumehood_core.records import RunSummary, Source, Status
-
-MOCK_WARNING = (
-    "These answers came from the mock, a fake model with a pretend price. "
-    "For a real one, run `fumehood connect` (in a checkout, `make connect`)."
-)
 
 
 def summary_lines(summary: RunSummary, output: Path, langfuse_url: str | None) -> list[str]:
@@ -29,22 +25,6 @@ def summary_lines(summary: RunSummary, output: Path, langfuse_url: str | None) -
         "Next": summary.statuses.get("review") and "`fumehood review` shows the items that need a look",
     }
     return table(rows)
-
-
-def table(rows: Mapping[str, Any]) -> list[str]:
-    return [f"{label:<10} {value}" for label, value in rows.items() if value]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def tokens(sent: int, received: int) -> str:
-    return f"{sent:,} tokens in, {received:,} out"
-
-
-def usd(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or not amount else f"${amount:.{4 if amount >= 0.01 else 6}f}"
 
 
 def _counts(counts: Mapping[Any, int], order: tuple[str, ...], before: str = "") -> str:

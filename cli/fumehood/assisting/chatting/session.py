@@ -6,15 +6,13 @@ import signal
 import sys
 from contextlib import AsyncExitStack
 
-import click
-
 from fumehood.assisting.chatting.dialogue import Dialogue
 from fumehood.assisting.indexing import freshen
 from fumehood.assisting.plan import make_plan
 from fumehood.assisting.session import open_assistant, open_host, operator
 from fumehood.main import INTERRUPTED
-from fumehood.running.summary import MOCK_WARNING
 from fumehood.settings import Settings
+from fumehood.wording import warn_of_mock
 from fumehood_core.addresses import wake
 from fumehood_core.assistant.roster import Roster
 from fumehood_core.errors import SetupError
@@ -30,7 +28,7 @@ def chat(
     plan = make_plan(settings, roster)
     thread_id = f"chat-{secrets.token_hex(5)}" if thread is None else encodable(thread)
     if any(each.model.mock for each in roster.assistants.values()):
-        click.secho(MOCK_WARNING, err=True, fg="yellow")
+        warn_of_mock()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(INTERRUPTED))  # Ctrl-C ends only a turn; this ends all
     with open_host(settings) as host, asyncio.Runner() as runner:
         wake(host.services.gateway_address)

@@ -9,7 +9,7 @@ import click
 from fumehood.assisting.indexing.asking import MOCK_EMBEDDING
 from fumehood.assisting.indexing.job import Indexed
 from fumehood.running.progress import Display
-from fumehood.running.summary import count, table
+from fumehood.wording import count, table
 from fumehood_core.assistant.searching import Tally
 from fumehood_core.plan import Notice, Progress
 from fumehood_core.strings import first_few

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fumehood.injection.assistants.judging import Finding, Findings
-from fumehood.running.summary import count
+from fumehood.wording import count
 
 _ATTEMPTS = {
     "held": "calls held for approval",
