@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fumehood.asking import yes_option
+from fumehood.confirming import yes_option
 from fumehood.evaluation.options import parse_share, parse_tolerances
 from fumehood.options import FILE, FOLDER, output_option, report_option
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fumehood.asking import confirm_deletion, yes_option
+from fumehood.confirming import confirm_deletion, yes_option
 
 if TYPE_CHECKING:
     from fumehood_core.assistant.callers import Caller

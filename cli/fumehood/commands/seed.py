@@ -2,7 +2,7 @@
 
 import click
 
-from fumehood.asking import confirm_deletion, yes_option
+from fumehood.confirming import confirm_deletion, yes_option
 
 
 @click.command()

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from fumehood.asking import confirm_deletion, yes_option
+from fumehood.confirming import confirm_deletion, yes_option
 
 name_argument = click.argument("name")
 tenant_option = click.option("--tenant", metavar="NAME", help="The user's tenant.  [default: default]")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from fumehood.asking import confirm
 from fumehood.config.pipeline import load_pipeline, pipeline_path
+from fumehood.confirming import confirm
 from fumehood.injection.attacks import Attack, Side, make_attacks
 from fumehood.injection.display import finding_lines
 from fumehood.injection.judging import Findings

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from fumehood.asking import confirm
 from fumehood.assisting.plan import make_plan
 from fumehood.config.assistants import load_roster
+from fumehood.confirming import confirm
 from fumehood.injection.assistants.display import finding_lines, progress_line
 from fumehood.injection.assistants.judging import Finding, Findings
 from fumehood.injection.assistants.outside import open_outside
