@@ -23,6 +23,7 @@ def command(reset: tuple[str, ...], rotate: tuple[str, ...]) -> None:
     from fumehood.runtimes import open_runtime
     from fumehood.runtimes.database import connect
     from fumehood.settings import load_settings
+    from fumehood.wording import aligned
     from fumehood_core.terminal import inert
     from fumehood_kb.keys import balances, reset_spend
 
@@ -34,10 +35,9 @@ def command(reset: tuple[str, ...], rotate: tuple[str, ...]) -> None:
     with open_runtime(settings).services() as services, connect(services.admin_url) as connection:
         for key in to_reset:
             reset_spend(connection, key.name)
-        rows = [COLUMNS, *(_row(balance, keys) for balance in balances(connection))]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo(inert("  ".join(map(str.ljust, row, widths)).rstrip()))
+        rows = [[*map(inert, _row(balance, keys))] for balance in balances(connection)]
+    for line in aligned(COLUMNS, rows):
+        click.echo(line)
     click.echo(f"Amounts are USD. The secrets are in {settings.lab.env_file}.", err=True)
 
 
