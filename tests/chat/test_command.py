@@ -63,6 +63,17 @@ def test_an_approval_waits_past_the_end_of_input_for_another_process(lab, chat, 
 
 
 @pytest.mark.slow
+def test_a_yes_that_was_piped_before_the_arguments_were_shown_approves_nothing(lab, chat, saved):
+    early = lab.fumehood(*chat, input="Save it\nyes\nThanks\n")
+    assert early.returncode == 1 and "waits for approval" in early.stderr and not saved.exists()
+    lab.model.on("", call("save_file", name=saved.name, content="seen"), say("Saved."))
+    with lab.start(*chat) as process:
+        print("Again", file=process.stdin, flush=True)
+        assert any('"content": "seen"' in line for line in process.stderr)
+        assert process.communicate("yes\n")[0] == "Saved.\n" and saved.read_text() == "seen"
+
+
+@pytest.mark.slow
 def test_a_thread_survives_kill_9_in_the_middle_of_a_turn(lab, chat):
     lab.model.on("", say("Hello, Ada."), call("list_files"), hang(), say("Still here."))
     with lab.start(*chat) as process:

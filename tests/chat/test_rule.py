@@ -183,3 +183,15 @@ async def test_an_approved_action_that_was_cut_short_is_not_run_again(lab, box, 
         assert (await talk.answer([second])).response == "Done."
     assert sorted(box.sent) == ["a", "b"]
     assert actions.MAY_HAVE_RUN in texts(lab.model.requests[-1], "tool")
+
+
+async def test_a_call_that_waited_goes_by_its_answer_though_the_reason_to_wait_is_gone(lab, box, roster):
+    """The read beside it was refused, so nothing marked the thread, and then a policy took that tool away."""
+    no_reading = Policies.model_validate({"everyone": {"tools": {"deny": ["read"]}}})
+    three = calls(("read", {"text": 1}), ("send", {"text": "no"}), ("send", {"text": "yes"}))
+    lab.model.on("", three, say("Done."))
+    async with talking(lab, roster) as before:
+        no, yes = sorted((await before.say("Go")).approvals, key=lambda approval: approval.arguments["text"])
+    async with talking(lab, roster, like=before, policies=no_reading) as talk:
+        assert (await talk.answer([no], False)).approvals == [yes] and not box.sent
+        assert (await talk.answer([yes])).response == "Done." and box.sent == ["yes"]

@@ -21,9 +21,9 @@ def test_an_edit_of_an_indexed_file_is_kept_only_once_approved(lab, tmp_path):
     sort, edit = "sort a.txt | paste -s -d+", {"item": "a.txt", "old": "pear", "new": "quince"}
     saves = [(call("save_file", name=name, edit_file=edit), say("Done.")) for name in ("refused", "approved")]
     lab.model.on("Sort it", call("shell", command=sort, items=["a.txt"]), *saves[0], *saves[1])
-    done = lab.fumehood(
-        "chat", "--assistants", roster, input="Sort it\nn\nSort it\ny\n", FUMEHOOD_TENANT=tenant
-    )
+    chat = ("--tenant", tenant, "chat", "--assistants", roster, "--thread", "t")
+    assert lab.fumehood(*chat, input="Sort it\nn\nSort it\n").returncode == 0
+    done = lab.fumehood(*chat, input="y\n")
     assert done.returncode == 0, done.stderr
     assert "apple+pear" in json.dumps(lab.model.requests)
     assert "quince" in done.stdout + done.stderr

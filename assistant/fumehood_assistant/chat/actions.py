@@ -34,6 +34,11 @@ async def wait(thread: Thread, call: Approval, interrupt: str) -> bool:
     return await _enter(thread, call, "waiting", interrupt)
 
 
+async def has_waited(thread: Thread, call: Approval) -> bool:
+    query = "select id from chat.actions where thread = %(key)s and id = %(id)s and interrupt is not null"
+    return bool(await thread.sql(query, id=call.id))
+
+
 async def start(thread: Thread, call: Approval) -> bool:
     """False if it was started before."""
     return await _enter(thread, call, "started")

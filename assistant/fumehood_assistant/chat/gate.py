@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+from functools import partial
 from typing import Any
 
 from langchain.agents.middleware.types import AgentMiddleware
@@ -17,11 +18,13 @@ from fumehood_assistant.chat.job import LoopState
 from fumehood_assistant.chat.offers import load_skill
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.memory.rows import storable
+from fumehood_assistant.showing import safe_cut
 from fumehood_assistant.structured import faults_of
 from fumehood_assistant.tools.tool import Tool
 from fumehood_core.assistant.chat import Approval
 from fumehood_core.assistant.roster import LOAD_SKILL, Limits
 from fumehood_core.errors import SetupError
+from fumehood_core.redaction.strings import map_strings
 
 DENIED = "The user declined this call, so it was not run. Do not try it again unless they ask."
 CANNOT_WAIT = (
@@ -40,6 +43,9 @@ class Gate(AgentMiddleware[LoopState, Sitting]):
         if name in job["exits"]:
             return ToolMessage("Done.", tool_call_id=asked["id"], name=name, artifact=name)
         if name == LOAD_SKILL and assistant.skills:
+            await guard.audit(
+                sitting.context, "tool_call", name, assistant=assistant.name, arguments=asked["args"]
+            )
             return ToolMessage(
                 load_skill(sitting, assistant, asked["args"]), tool_call_id=asked["id"], name=name
             )
@@ -77,6 +83,8 @@ async def _settle(sitting: Sitting, call: Approval, tools: dict[str, Tool], *, m
     if not (thread := sitting.thread):
         await audit_call(sitting, "tool_refused", call, reason="cannot_wait")
         return CANNOT_WAIT
+    # The reason for a wait may be gone by now. The answer still decides.
+    must_wait = must_wait or await actions.has_waited(thread, call)
     if must_wait and interrupt(call.model_dump()) != {"id": call.id, "approved": True}:
         result = DENIED
     elif await actions.start(thread, call):
@@ -90,7 +98,8 @@ async def _settle(sitting: Sitting, call: Approval, tools: dict[str, Tool], *, m
 async def _run(sitting: Sitting, call: Approval, tool: Tool, given: Any) -> str:
     limits, trusted = sitting.assistants[call.assistant].limits, tool.trusted_result
     await audit_call(sitting, "tool_call", call, effect=tool.effect)
-    sitting.show(call.assistant, "tool", f"{tool.name} {json.dumps(call.arguments, ensure_ascii=False)}")
+    shown = map_strings(call.arguments, partial(guard.outgoing, sitting.context))  # before JSON escapes them
+    sitting.show(call.assistant, "tool", f"{tool.name} {json.dumps(shown, ensure_ascii=False)}")
     with await tracing.span(sitting.context, tool.name, "tool") as span:
         try:
             async with asyncio.timeout(limits.tool_seconds):
@@ -100,8 +109,8 @@ async def _run(sitting: Sitting, call: Approval, tool: Tool, given: Any) -> str:
             trusted = trusted and isinstance(error, SetupError)  # nobody vouched for any other message
     if span.error:
         await audit_call(sitting, "tool_failed", call, error=span.error)
-    if (over := len(result) - limits.result_characters) > 0:
-        result = f"{result[: limits.result_characters]}\n[{over} more characters were cut. Ask for less.]"
+    if (end := safe_cut(sitting.context, result, limits.result_characters)) < len(result):
+        result = f"{result[:end]}\n[{len(result) - end} more characters were cut. Ask for less.]"
     return storable(result) if trusted else await sitting.let_in(storable(result), tool.name)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import aclosing
 
 from fumehood.assisting.chatting.display import Display
-from fumehood.assisting.chatting.keyboard import forget_typed_ahead, is_typed, read_line
+from fumehood.assisting.chatting.keyboard import forget_typed_ahead, is_piped_ahead, is_typed, read_line
 from fumehood_core.assistant.callers import Caller
 from fumehood_core.assistant.channel import Channel, ChannelClosed
 from fumehood_core.assistant.chat import (
@@ -19,6 +19,7 @@ from fumehood_core.assistant.chat import (
 from fumehood_core.errors import SetupError
 
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
+_TOO_EARLY = "That yes was written before these arguments were shown, so it approves nothing."
 _HELP = "/reset empties this thread, /threads lists them, /quit ends. @name addresses an assistant."
 
 
@@ -34,6 +35,7 @@ class Dialogue:
         self._waiting: list[Approval] = []
         self.failed = False
         self._look()
+        self._from_before, self._is_blind = self._waiting, False
 
     def once(self, message: str) -> None:
         """Only a person at a terminal is asked to approve."""
@@ -73,12 +75,17 @@ class Dialogue:
         if not self._waiting:
             return read_line("> ")
         forget_typed_ahead()
+        self._is_blind = self._waiting[0] not in self._from_before and is_piped_ahead()
         self._display.approval(self._waiting[0])
         return read_line("Run it? Type yes, no, or a new message: ")
 
     def _take(self, line: str) -> bool:
         """False to end."""
         word = line.strip().lower()
+        if self._waiting and _ANSWERS.get(word) and self._is_blind:
+            self._display.note(_TOO_EARLY)
+            self.failed = True
+            return False  # a later line would withdraw the call
         if self._waiting and word in _ANSWERS:
             decisions = {self._waiting[0].id: _ANSWERS[word]}
             self._follow(Decide(caller=self._caller, thread_id=self._thread_id, decisions=decisions))

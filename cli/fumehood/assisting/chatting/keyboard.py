@@ -1,7 +1,10 @@
 """Reads what the user types or pipes in."""
 
+import os
 import sys
 import termios
+from io import BufferedReader
+from typing import cast
 
 import click
 
@@ -30,6 +33,18 @@ def forget_typed_ahead() -> None:
     """A `y` that was typed before the arguments were shown approves nothing."""
     if is_typed():
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+
+def is_piped_ahead() -> bool:
+    """Whether the next line is there already, so that its writer cannot have seen what is shown now."""
+    if is_typed():
+        return False
+    blocking = os.get_blocking(descriptor := sys.stdin.fileno())
+    os.set_blocking(descriptor, False)
+    try:
+        return bool(cast(BufferedReader, sys.stdin.buffer).peek(1))
+    finally:
+        os.set_blocking(descriptor, blocking)
 
 
 def as_text(typed: str) -> str:
