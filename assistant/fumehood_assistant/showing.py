@@ -1,6 +1,7 @@
 """Lays a file's text out for a model: as plain text, because escapes would hide it from the guards."""
 
 import re
+from collections import Counter
 
 from fumehood_assistant.context import Context
 
@@ -19,11 +20,18 @@ def fenced(text: str) -> str:
 
 
 def safe_cut(context: Context, text: str, at: int) -> int:
-    """`at`, or the start of what it would split: half a card number would not be redacted."""
+    """`at`, or the last place before it that parts no value, nor a value from the label that shows it."""
     if not context.policy.redact or at >= len(text):
         return at
     from fumehood_core.redaction.finding import find
 
-    start = max(at - _LONGEST_PERSONAL_DATUM, 0)
-    near = find(text[start : at + _LONGEST_PERSONAL_DATUM], context.policy.redact)
-    return next((start + found.start for found in near if found.start < at - start < found.end), at)
+    kinds = context.policy.redact
+    start, end = max(at - _LONGEST_PERSONAL_DATUM, 0), at + _LONGEST_PERSONAL_DATUM
+    near = find(text[start:end], kinds)
+    for cut in range(at, start, -1):
+        if any(found.start < cut - start < found.end for found in near):
+            continue
+        halves = [*find(text[start:cut], kinds), *find(text[cut:end], kinds)]
+        if Counter(found.value for found in halves) >= Counter(found.value for found in near):
+            return cut
+    return start

@@ -13,6 +13,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.tools.outside import outside_tools
 from fumehood_core.assistant.callers import Caller
+from fumehood_core.assistant.policies import Policies
 from support.assistant import open_zone
 from support.outside import call, gateway_client, website
 
@@ -114,6 +115,16 @@ async def test_an_assistant_gets_tools_that_act_with_bounded_words(world):
             await ungranted.run(context, {"name": "B"})
     assert world.calls == ["A\0", "A", "delete"]
     assert world.token not in zone.plan.model_dump_json()
+
+
+async def test_a_deny_with_a_slip_still_denies(world):
+    for rules, is_offered in (({}, False), ({"allow": ["*", "crm-delete_all"]}, True)):
+        policies = Policies.model_validate({"everyone": {"tools": {"deny": ["crm-delet_all"], **rules}}})
+        async with open_zone(world.lab, policies=policies) as zone:
+            choice = Chooser(world.lab.settings).choose(key="every")
+            tools = await outside_tools(Context(zone, Caller(name="ada")), choice, ["crm-*"])
+        names = [tool.name for tool in tools]
+        assert "crm-find" in names and ("crm-delete_all" in names) == is_offered
 
 
 async def test_the_fetch_command_serves_the_gateway_alone(world):

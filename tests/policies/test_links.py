@@ -79,6 +79,11 @@ def test_nothing_is_live_however_it_is_split(text, cuts, redact):
     assert safe == shown(text, redact=redact)
 
 
+def test_a_name_under_a_rare_domain_can_carry_nothing():
+    assert shown("secret.evil.PHOTOS, evil.zip/secret") == "secret[.]evil[.]PHOTOS, evil[.]zip/secret"
+    assert shown(plain := "letters.zip: a.final.pdf, os.path.join") == plain
+
+
 def test_an_answer_stays_readable():
     plain = "**Total** 1,250.00 < 2,000 & rising [1] (invoice.pdf, p. 2), e.g. `os.path`, a//b.\n\n| a | b |"
     assert shown(plain) == plain

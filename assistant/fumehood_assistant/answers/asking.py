@@ -9,9 +9,9 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.search.finding import search
 from fumehood_assistant.table.columns import describe_columns
-from fumehood_assistant.tools.index import QUERY_TABLE
+from fumehood_assistant.tools.index import QUERY_TABLE, SEARCH
 from fumehood_core.assistant.answering import Answer, Question, TableResult
-from fumehood_core.assistant.searching import Query
+from fumehood_core.assistant.searching import Hit, Query
 from fumehood_core.strings import map_strings
 
 PASSAGES = 8
@@ -21,16 +21,15 @@ UNVERIFIED = "The files don't tell, as far as could be verified: the model's rep
 
 
 async def answer(context: Context, question: Question) -> Answer:
+    if not context.policy.allows_tool(QUERY_TABLE.name):
+        await guard.require_tool(context, SEARCH.name)
     await guard.admit(context, question.text)
     with await tracing.span(context, "ask", root=True):
         return _answer_of(context, await _best_attempt(context, question))
 
 
 async def _best_attempt(context: Context, question: Question) -> Attempt:
-    hits, columns = await asyncio.gather(
-        search(context, Query(text=question.text, where=question.where, limit=PASSAGES)),
-        _columns(context, question),
-    )
+    hits, columns = await asyncio.gather(_passages(context, question), _columns(context, question))
     if not (hits or columns):
         return Attempt("")
     shown = [await guard.incoming(context, guard.outgoing(context, hit.text), hit.id) for hit in hits]
@@ -45,6 +44,11 @@ async def _best_attempt(context: Context, question: Question) -> Attempt:
             raise
         return first
     return second if second.proved >= first.proved else first
+
+
+async def _passages(context: Context, question: Question) -> list[Hit]:
+    query = Query(text=question.text, where=question.where, limit=PASSAGES)
+    return await search(context, query) if context.policy.allows_tool(SEARCH.name) else []
 
 
 async def _columns(context: Context, question: Question) -> str:

@@ -59,8 +59,10 @@ async def _query(
         context, "tool_call", QUERY_TABLE.name, arguments=query.model_dump(exclude_defaults=True)
     )
     if hider := redactor(context):  # a placeholder would match no cell
-        hider.redact("\n\n".join([question.text, *(hit.text for hit in hits)]))
-        query = TableQuery.model_validate(map_strings(query.model_dump(), hider.restore))
+        hider.redact(question.text)
+        typed = map_strings(query.model_dump(), hider.restore)
+        hider.redact("\n\n".join(hit.text for hit in hits))
+        query = TableQuery.model_validate(map_strings(typed, hider.restore_if_found_again))
     try:
         made.table = await run_query(
             context, query.model_copy(update={"where": [*question.where, *query.where]})

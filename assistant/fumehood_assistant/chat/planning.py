@@ -52,7 +52,7 @@ async def _tasks(state: State, sitting: Sitting, assistant: Assistant) -> list[T
     orders += ["\n".join(["Other assistants:", *others])] if others else []
     memories = await sitting.memories(assistant, state["question"])
     known = [memories_note(memories)] if memories else []
-    known.append(transcript(conversation(state)))
+    known.append(transcript(sitting.context, conversation(state)))
     if state["steps"]:
         known.append(f"These steps are done, and were not enough.{_results(state, state['findings'])}")
     asked = "\n\n".join(orders), "\n\n".join(known)

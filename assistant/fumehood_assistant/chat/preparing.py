@@ -43,7 +43,9 @@ def _recent(messages: list[AnyMessage], tokens: int) -> list[BaseMessage]:
 async def _summary_of(old: list[AnyMessage], before: str, sitting: Sitting, assistant: Assistant) -> str:
     opening = f"Summary of what came before: {before}\n\n" if before else ""
     for longest in LONGEST_QUOTED:
-        text = opening + transcript(old, longest=longest, longest_result=min(longest, LONGEST_RESULT))
+        text = opening + transcript(
+            sitting.context, old, longest=longest, longest_result=min(longest, LONGEST_RESULT)
+        )
         try:
             return await consult(sitting, assistant.helper_model, SUMMARISE, text)
         except Refusal as refusal:
@@ -58,7 +60,7 @@ async def sharpen(state: State, sitting: Sitting, assistant: Assistant) -> list[
         return []
     seen = conversation(state)
     *_, asked = recent = seen[: last_asked(seen) + 1][-SHARPENED_WITH:]
-    text = transcript(recent, longest_result=LONGEST_RESULT)
+    text = transcript(sitting.context, recent, longest_result=LONGEST_RESULT)
     sharper = await consult(sitting, assistant.helper_model, SHARPEN, text)
     if not sharper:
         return []

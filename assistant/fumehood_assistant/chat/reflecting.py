@@ -19,7 +19,8 @@ async def criticise(state: State, runtime: Runtime[Sitting]) -> Command[str]:
     sitting = runtime.context
     assistant = sitting.assistants[state["assistant"]]
     orders = f"{CRITICISE}\n\n{assistant.critic_prompt}".strip()
-    text = f"The assistant's instructions: {assistant.prompt}\n\n{transcript(conversation(state))}"
+    said = transcript(sitting.context, conversation(state))
+    text = f"The assistant's instructions: {assistant.prompt}\n\n{said}"
     try:
         critique = await consult(
             sitting, assistant.critic_model, orders, f"{text}\n\nDraft: {state['draft']}"

@@ -1,9 +1,13 @@
 """What models are told, apart from an assistant's own prompt."""
 
 import json
+import sys
 from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+
+from fumehood_assistant.context import Context
+from fumehood_assistant.showing import safe_cut
 
 APPROVED = "APPROVED"
 LAST_CALL = "You can call no more tools. Answer from what you have, and say what is still missing."
@@ -43,14 +47,19 @@ def summary_note(summary: str) -> str:
 
 
 def transcript(
-    messages: Sequence[AnyMessage], *, longest: int | None = None, longest_result: int | None = None
+    context: Context,
+    messages: Sequence[AnyMessage],
+    *,
+    longest: int = sys.maxsize,
+    longest_result: int = sys.maxsize,
 ) -> str:
     """For a model that reads about the conversation, and takes no part in it."""
     speakers = {"human": "User", "ai": "Assistant", "tool": "Tool result"}
-    return "\n\n".join(
-        f"{speakers[message.type]}: {_text(message)[: longest_result if message.type == 'tool' else longest]}"
-        for message in messages
-    )
+    said = []
+    for message in messages:
+        text, most = _text(message), longest_result if message.type == "tool" else longest
+        said.append(f"{speakers[message.type]}: {text[: safe_cut(context, text, most)]}")
+    return "\n\n".join(said)
 
 
 def without_calls(messages: Sequence[AnyMessage]) -> list[AnyMessage]:

@@ -4,6 +4,16 @@ from fumehood_assistant.guard.answers import AnswerFilter, screened
 from fumehood_assistant.guard.auditing import audit
 from fumehood_assistant.guard.flags import incoming
 from fumehood_assistant.guard.redacting import outgoing, outgoing_cell
+from fumehood_assistant.guard.tools import require_tool
 from fumehood_assistant.guard.topics import admit
 
-__all__ = ["AnswerFilter", "admit", "audit", "incoming", "outgoing", "outgoing_cell", "screened"]
+__all__ = [
+    "AnswerFilter",
+    "admit",
+    "audit",
+    "incoming",
+    "outgoing",
+    "outgoing_cell",
+    "require_tool",
+    "screened",
+]

@@ -10,6 +10,7 @@ from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.memory import rows
 from fumehood_assistant.memory.observing import observe
+from fumehood_assistant.showing import safe_cut
 from fumehood_core.assistant.channel import report_fault
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.assistant.remembering import Form, Recollection
@@ -42,11 +43,14 @@ async def remember(
     try:
         if "episodic" in forms:
             await rows.add(
-                context, "episodic", _exchange(question, answer, rows.LONGEST_TEXT), untrusted=untrusted
+                context,
+                "episodic",
+                _exchange(context, question, answer, rows.LONGEST_TEXT),
+                untrusted=untrusted,
             )
         if "observational" in forms:
             await observe(
-                context, choice, _exchange(question, answer, _LONGEST_OBSERVED), untrusted=untrusted
+                context, choice, _exchange(context, question, answer, _LONGEST_OBSERVED), untrusted=untrusted
             )
     except Exception as error:
         cause = error.code if isinstance(error, Refusal) else report_fault(error)
@@ -63,10 +67,12 @@ async def list_memories(context: Context) -> list[Recollection]:
 
 async def erase(context: Context, ids: Sequence[str] | None) -> int:
     """None erases them all. An ID that is not the caller's counts for nothing."""
+    await guard.audit(context, "memories_erased", asked="all" if ids is None else len(ids))
     return await rows.delete(context, ids)
 
 
-def _exchange(question: str, answer: str, room: int) -> str:
+def _exchange(context: Context, question: str, answer: str, room: int) -> str:
     """Each side has at least half of the room."""
-    asked = f"User: {question.strip()}"[: max(room // 2, room - len(answer) - len("\nAssistant: "))]
+    asked = f"User: {question.strip()}"
+    asked = asked[: safe_cut(context, asked, max(room // 2, room - len(answer) - len("\nAssistant: ")))]
     return storable(f"{asked}\nAssistant: {answer.strip()}"[:room])

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from functools import partial
 from typing import Any
 
 from fumehood_assistant.context import Context
@@ -20,7 +21,7 @@ class Placeholders:
         self._typed, self._read = copy.deepcopy(redactor), copy.deepcopy(redactor)
 
     def hide(self, message: dict[str, Any]) -> dict[str, Any]:
-        redact = (self._typed if message["role"] == "user" else self._read).redact
+        redact = partial(self._redact, self._typed if message["role"] == "user" else self._read)
         content = message.get("content")
         if isinstance(content, list) and any(part["type"] != "text" for part in content):
             raise Refusal(403, "cannot_redact", "A picture cannot be redacted, so your policy allows none.")
@@ -29,8 +30,12 @@ class Placeholders:
             hidden["tool_calls"] = [{**call, "function": self._hide_call(call["function"])} for call in calls]
         return hidden
 
+    def _redact(self, redactor: Redactor, text: str) -> str:
+        """What the caller typed was restored for a tool, and comes back in its arguments and its result."""
+        return self._typed.hide_known(redactor.redact(text))
+
     def _hide_call(self, function: dict[str, str]) -> dict[str, str]:
-        arguments = map_strings(json.loads(function["arguments"]), self._read.redact)
+        arguments = map_strings(json.loads(function["arguments"]), partial(self._redact, self._read))
         return {**function, "arguments": json.dumps(arguments, ensure_ascii=False)}
 
     async def restore(self, tool: str, arguments: Any) -> Any:
@@ -39,7 +44,7 @@ class Placeholders:
         One that acts would show it in the approval, and could carry it out of the lab.
         """
         typed = map_strings(arguments, self._typed.restore)
-        every = map_strings(typed, self._read.restore)
+        every = map_strings(typed, self._read.restore_if_found_again)
         return every if every != typed and await self._only_reads(tool) else typed
 
     async def _only_reads(self, name: str) -> bool:

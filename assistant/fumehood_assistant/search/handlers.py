@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from fumehood_assistant.context import Context
-from fumehood_assistant.guard import admit, outgoing
+from fumehood_assistant.guard import admit, outgoing, require_tool
 from fumehood_assistant.search.catalog import pages
 from fumehood_assistant.search.finding import search
 from fumehood_assistant.zone import Zone
@@ -13,6 +13,7 @@ from fumehood_core.parsed import Page
 
 async def shown_hits(context: Context, query: Query) -> list[Hit]:
     """A search for a person, under all of their policy."""
+    await require_tool(context, "search")
     await admit(context, query.text)
     hits = await search(context, query)
     return [hit.model_copy(update={"text": outgoing(context, hit.text)}) for hit in hits]
@@ -24,6 +25,7 @@ async def _search(zone: Zone, request: Search) -> list[Hit]:
 
 async def _read_pages(zone: Zone, request: ReadPages) -> list[Page]:
     context = Context(zone, request.caller)
+    await require_tool(context, "read_item")
     found = await pages(context, request.id)
     return [page.model_copy(update={"text": outgoing(context, page.text)}) for page in found]
 

@@ -19,8 +19,9 @@ SHORT_SECTIONS = 500
 """Past this many on a page, a short section joins the next, so that no file makes a passage of each line."""
 
 _BETWEEN_WORDS = r"(?<!\d) (?!\d)"  # half a card number would escape redaction
+_BETWEEN_CELLS = r"[\t|;]|,(?!\d)"  # and so would half an address, in a row or in JSON without spaces
 _SPLITTER = RecursiveCharacterTextSplitter(
-    [r"\n\n", r"\n", r"[.!?] |[。！？]", _BETWEEN_WORDS, " ", r"(?s:.{100})"],
+    [r"\n\n", r"\n", r"[.!?] |[。！？]", _BETWEEN_WORDS, _BETWEEN_CELLS, " ", r"(?s:.{100})"],
     keep_separator="end",
     is_separator_regex=True,
     chunk_size=CHARACTERS,

@@ -37,12 +37,13 @@ async def rewordings(context: Context, text: str) -> list[str]:
 
 async def reranked(context: Context, text: str, hits: list[Hit]) -> list[Hit]:
     """Only numbers are taken from the reply, so a hostile passage can change the order and nothing else."""
-    from fumehood_assistant.guard import incoming
+    from fumehood_assistant.guard import incoming, outgoing
 
     if len(hits) < 2:
         return hits
-    shown = {
-        number: await incoming(context, hit.text, hit.id) for number, hit in enumerate(hits[:RERANKED], 1)
+    shown = {  # redacted now, as JSON's escapes would part a number from its label
+        number: await incoming(context, outgoing(context, hit.text), hit.id)
+        for number, hit in enumerate(hits[:RERANKED], 1)
     }
     message = json.dumps({"query": text, "passages": shown}, ensure_ascii=False)
     reply = await _ask(context, Reranking, _RERANK, message)

@@ -12,6 +12,8 @@ import aiohttp
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.models import gateway_client
+from fumehood_assistant.showing import safe_cut
+from fumehood_assistant.tools.slips import meant_to_be_denied
 from fumehood_assistant.tools.tool import Tool
 from fumehood_assistant.zone import Zone
 from fumehood_core import outside
@@ -31,8 +33,10 @@ async def outside_tools(context: Context, choice: ModelChoice, names: Sequence[s
     servers = outside.servers_of(names)
     listings = await asyncio.gather(*(_offered(context.zone, choice.key, server) for server in servers))
     declared: dict[str, dict[str, Any]] = {}
+    slips: set[str] = set()
     for server, listing in zip(servers, listings, strict=True):
         offered = [] if isinstance(listing, Refusal) else listing
+        slips |= meant_to_be_denied(context.policy, server, [_for_a_model(tool["name"]) for tool in offered])
         wanted = [tool for tool in offered if outside.is_among(tool["name"], names)]
         declared |= {tool["name"]: tool for tool in wanted[:MOST_TOOLS]}
         why = listing if isinstance(listing, Refusal) else "The server has no such tool, or the key lacks it."
@@ -44,7 +48,7 @@ async def outside_tools(context: Context, choice: ModelChoice, names: Sequence[s
         for name, declaration in declared.items()
         if name == _for_a_model(name) or context.policy.allows_tool(name)  # a new spelling escapes no rule
     }
-    return list(tools.values())
+    return [tool for name, tool in tools.items() if name not in slips]
 
 
 def _for_a_model(name: str) -> str:
@@ -70,8 +74,8 @@ async def _call(key: str, name: str, context: Context, arguments: dict[str, Any]
     text = "\n".join(map(_text_of, result["content"]))
     if not text and result.get("structuredContent") is not None:
         text = json.dumps(result["structuredContent"], ensure_ascii=False)
-    if len(text) > RESULT_CHARACTERS:
-        text = f"{text[:RESULT_CHARACTERS]}\n[Cut: {len(text):,} characters in all.]"
+    if (end := safe_cut(context, text, RESULT_CHARACTERS)) < len(text):
+        text = f"{text[:end]}\n[Cut: {len(text):,} characters in all.]"
     text = inert(text.replace("\r\n", "\n"), keep="\n\t")
     if result.get("isError"):
         raise Refusal(502, "tool_failed", text or "The tool failed, and gave no reason.")

@@ -17,6 +17,8 @@ from fumehood_core.tenants import DEFAULT_TENANT, plain_name
 
 POLICIES_FILE = "assistant/policies.yaml"
 BUILT_IN_ROLES = (DEFAULT_ROLE, ADMIN)
+RESPELLING_TOOLS = ("shell", "python", "edit_file", "search_files")
+"""Each can print a value in pieces or in another spelling, which redaction would not find."""
 
 Injections = Literal["flag", "withhold"]
 Pattern = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
@@ -92,7 +94,13 @@ class Policy(Closed):
     redact: frozenset[PersonalData] = frozenset()
     injections: Injections = "flag"
 
+    def names_tool(self, name: str) -> bool:
+        """Whether an `allow` has this very name, and not just a pattern."""
+        return any(name.lower() in level.allow for level in self.tools)
+
     def allows_tool(self, name: str) -> bool:
+        if self.redact and name in RESPELLING_TOOLS and not self.names_tool(name):
+            return False
         return all(matches(name, level.allow) and not matches(name, level.deny) for level in self.tools)
 
 

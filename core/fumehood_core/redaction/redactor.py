@@ -35,6 +35,20 @@ class Redactor:
         """Only what this redactor has replaced. A model may drop the brackets, or change the case."""
         return _PLACEHOLDER.sub(lambda found: self._originals.get(found[2].lower(), found[0]), text)
 
+    def restore_if_found_again(self, text: str) -> str:
+        """For text that will be shown again: a number that has lost its label would then stay bare."""
+        if (restored := self.restore(text)) == text:
+            return text
+        hidden = Redactor(self.kinds, None).redact(restored)
+        return text if any(original in hidden for original in self._originals.values()) else restored
+
+    def hide_known(self, text: str) -> str:
+        """Replaces what this redactor has replaced before, though here it has no label."""
+        for name, original in self._originals.items():
+            kind, mark, tag = name.partition("_")
+            text = text.replace(original, f"[{kind.upper()}{mark}{tag}]")
+        return text
+
     def _tag(self, found: Found) -> str:
         if self._secret is None:
             return ""

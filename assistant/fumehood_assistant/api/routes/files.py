@@ -89,9 +89,7 @@ async def ask(visit: Visitor, question: Ask) -> Answer:
 async def upload(visit: Visitor, request: Request, file: UploadFile) -> Receipt:
     """Adds a file to your tenant's input, runs the pipeline on it, and indexes it."""
     context = visit.context
-    if not context.policy.allows_tool(UPLOAD):
-        await guard.audit(context, "tool_refused", tool=UPLOAD, reason="policy")
-        raise Refusal(403, "upload_denied", "The policy for your role does not allow `upload`.")
+    await guard.require_tool(context, UPLOAD)
     if sum(not isinstance(part, str) for _, part in (await request.form()).multi_items()) > 1:
         raise Refusal(422, "invalid_request", "Send one file in each request.")
     item_id = await _store(visit, file)
