@@ -59,6 +59,7 @@ API = [
     Setting("API_WORKERS", "Its processes.", "1"),
     Setting("API_REQUESTS_PER_MINUTE", "For each user, across all workers.", "300"),
     Setting("API_UPLOAD_MIB", "The largest upload, up to 90.", "50"),
+    Setting("API_UPLOAD_QUOTA_MIB", "All of one user's uploads.", "2048"),
 ]
 FETCH = [
     Setting("FETCH_ALLOW", "The hosts that `fumehood fetch` may reach, as with `--allow`."),

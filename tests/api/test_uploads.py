@@ -7,7 +7,7 @@ import pytest
 
 from fumehood.assisting.session import Host, open_host
 from fumehood.assisting.uploads import HANDLERS, taking_uploads
-from fumehood.assisting.uploads.handlers import NOT_ALLOWED
+from fumehood.assisting.uploads.handlers import NOT_ALLOWED, OVER_QUOTA
 from fumehood.assisting.uploads.storing import store
 from fumehood_core.assistant.callers import Caller
 from fumehood_core.assistant.uploading import Process, Store
@@ -62,6 +62,18 @@ async def test_the_host_acts_only_for_a_real_key_while_it_serves(lab):
             ):
                 assert await ask(host, request) == NOT_ALLOWED
             assert await ask(host, honest) == "uploads/ann/a.txt"
+
+
+async def test_a_user_has_a_quota_which_empty_files_use_up_too(lab):
+    tenant = fresh_tenant()
+    with psycopg.connect(lab.admin_url) as connection:
+        ann, bob = (issue_key(connection, Caller(name=name, tenant=tenant)) for name in ("ann", "bob"))
+    large = bytes(950 << 10)
+    with open_host(lab.settings) as host:
+        async with taking_uploads(host, upload_mib=1, quota_mib=1):
+            sent = [(ann, "a", large), (ann, "b", b""), (ann, "c", b""), (ann, "a", large), (bob, "c", b"")]
+            kept = [await HANDLERS[Store](host, Store(key=k, name=n, data=d)) for k, n, d in sent]
+    assert kept == ["uploads/ann/a", "uploads/ann/b", OVER_QUOTA, "uploads/ann/a", "uploads/bob/c"]
 
 
 @pytest.mark.slow

@@ -1,11 +1,14 @@
 """The built-in tools. This zone has no files, so the host carries each one out."""
 
+import asyncio
 import inspect
+from collections import defaultdict
 from typing import Literal
 
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.tools.tool import Tool
+from fumehood_assistant.zone import Zone
 from fumehood_core.assistant import workbench as calls
 from fumehood_core.errors import SetupError
 from fumehood_core.kinds import KINDS_WITH_MEMBERS
@@ -22,10 +25,17 @@ async def _use(context: Context, call: calls.Call) -> str:
     request = calls.UseTool(
         tenant=context.caller.tenant, tool=call.tool, arguments=call.model_dump_json(), permitted=permitted
     )
+    queues = await context.zone.part(_queues)
     try:
-        return await context.zone.host.call(request)
+        async with queues[context.caller.tenant, context.caller.name]:
+            return await context.zone.host.call(request)
     except SetupError as error:
         raise Refusal(422, "tool_failed", str(error)) from error
+
+
+async def _queues(zone: Zone) -> defaultdict[tuple[str, str], asyncio.Semaphore]:
+    """The host serves in order of arrival, so one caller's many calls would hold up everyone else's."""
+    return defaultdict(lambda: asyncio.Semaphore(calls.AT_ONCE))
 
 
 async def _permitted(context: Context) -> dict[str, str]:

@@ -22,7 +22,7 @@ AREAS = {
     "uploading": "fumehood.assisting.uploads",
     "workbench": "fumehood.assisting.workbench.handlers",
 }
-"""What the zone may ask of the host. It has read hostile files, so each request is suspect."""
+"""What a zone with assistants may ask of the host. It has read hostile files, so each request is suspect."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,15 @@ async def open_assistant(
         host.services.job("assistant", ASSISTANT, [index, *mounts], stderr=stderr, **options) as process,
     ):
         assert process.stdin and process.stdout
-        channel = Channel(AREAS, host)
+        channel = Channel(AREAS if plan.roster else {}, host)
         await channel.open(process.stdout, process.stdin)
         try:
-            await channel.call(plan.model_copy(update={"index": host.services.path_inside(index)}))
+            await tell_plan(host, channel, plan)
             yield channel
         finally:
             await channel.close(PARTING_SECONDS)
+
+
+async def tell_plan(host: Host, zone: Channel, plan: AssistantPlan) -> None:
+    inside = host.services.path_inside(Mount("index", Path(plan.index)))
+    await zone.call(plan.model_copy(update={"index": inside}))

@@ -17,9 +17,7 @@ def command(port: int | None, workers: int | None, assistants: Path | None, mode
 
     Prints its URL when it is ready. Callers need a key from `fumehood users add`.
     """
-    from fumehood.assisting.plan import make_plan
     from fumehood.assisting.serving.server import serve
-    from fumehood.config.assistants import load_roster
     from fumehood.settings import load_settings
 
     def announce(url: str) -> None:
@@ -27,4 +25,4 @@ def command(port: int | None, workers: int | None, assistants: Path | None, mode
         click.echo(f"Ready. The API is described at {url}/docs. Ctrl-C stops.", err=True)
 
     settings = load_settings(api_port=port, api_workers=workers, assistant_model=model)
-    serve(settings, make_plan(settings, load_roster(settings, assistants)), announce)
+    serve(settings, assistants, announce)

@@ -10,6 +10,8 @@ from pydantic import Field, model_validator
 from fumehood_core.assistant.channel import Request
 from fumehood_core.shapes import Closed
 
+AT_ONCE = 4
+
 Name = Annotated[str, Field(max_length=4096)]
 Item = Annotated[Name, Field(description="A file's ID, which is its path in the input.")]
 Items = Annotated[

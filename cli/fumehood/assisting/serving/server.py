@@ -5,12 +5,15 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from fumehood.assisting.serving.edits import LOOK_SECONDS, Rules
 from fumehood.assisting.serving.freshness import keep_fresh
 from fumehood.assisting.serving.notices import tell
 from fumehood.assisting.serving.port import Post, claim, share
-from fumehood.assisting.session import Host, open_assistant, open_host
+from fumehood.assisting.session import Host, open_assistant, open_host, tell_plan
 from fumehood.assisting.uploads import taking_uploads
+from fumehood.assisting.uploads.storing import QUOTA_MIB
 from fumehood.settings import Settings
 from fumehood_core.assistant.channel import Channel
 from fumehood_core.assistant.plan import AssistantPlan
@@ -24,8 +27,10 @@ RESTART_SECONDS, MOST_RESTARTS = 1, 10
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def serve(settings: Settings, plan: AssistantPlan, announce: Callable[[str], None]) -> None:
+def serve(settings: Settings, assistants: Path | None, announce: Callable[[str], None]) -> None:
     """`announce` is given the URL once every worker is warm."""
+    rules = Rules(settings, assistants)
+    quota_mib = _number(settings, "API_UPLOAD_QUOTA_MIB", QUOTA_MIB, range(1, 10**9 + 1))
     workers = _number(settings, "API_WORKERS", 1, range(1, MOST_WORKERS + 1))
     request = Serve(
         listen="",
@@ -36,17 +41,19 @@ def serve(settings: Settings, plan: AssistantPlan, announce: Callable[[str], Non
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         _ = host.services.admin_url, host.services.gateway_address  # while Ctrl-C can still cut this short
         posts = share(listener, host.services, workers)
-        asyncio.run(_run(host, [Worker(host, plan, request, post) for post in posts], lambda: announce(url)))
+        crew = [Worker(host, rules, request, post) for post in posts]
+        asyncio.run(_run(host, crew, quota_mib, lambda: announce(url)))
 
 
 @dataclass
 class Worker:
     host: Host
-    plan: AssistantPlan
+    rules: Rules
     request: Serve
     post: Post
     warm: asyncio.Event = field(default_factory=asyncio.Event)
     _serving: Channel | None = None
+    _told: AssistantPlan | None = None
     _stopping: bool = False
 
     async def keep_running(self) -> None:
@@ -55,7 +62,8 @@ class Worker:
         restarts_left = 0
         while not self._stopping:
             try:
-                async with open_assistant(self.host, self.plan, **self.post.options) as zone:
+                self._told = self.rules.plan
+                async with open_assistant(self.host, self._told, **self.post.options) as zone:
                     async for _ in zone.stream(request):
                         self._serving, restarts_left = zone, MOST_RESTARTS
                         self.warm.set()
@@ -65,6 +73,12 @@ class Worker:
                 self._serving, restarts_left = None, restarts_left - 1
                 tell(f"Starting a worker again. {error}")
                 await asyncio.sleep(RESTART_SECONDS)
+
+    async def catch_up(self) -> None:
+        if self._serving and self._told is not self.rules.plan:
+            self._told = self.rules.plan
+            with suppress(SetupError):  # it has died, and the next starts with the new plan
+                await tell_plan(self.host, self._serving, self._told)
 
     async def finish(self, running: asyncio.Task[None]) -> None:
         """Waits for the requests under way. A worker that is still starting has none."""
@@ -76,17 +90,23 @@ class Worker:
                     await running
 
 
-async def _run(host: Host, workers: list[Worker], announce: Callable[[], None]) -> None:
+async def _run(host: Host, workers: list[Worker], quota_mib: int, announce: Callable[[], None]) -> None:
     async def announce_and_keep_fresh() -> None:
         for worker in workers:
             await worker.warm.wait()
         announce()
         await keep_fresh(host)
 
-    async with taking_uploads(host, workers[0].request.upload_mib):
+    async def follow_edits() -> None:
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            await workers[0].rules.look()
+            await asyncio.gather(*map(Worker.catch_up, workers))
+
+    async with taking_uploads(host, workers[0].request.upload_mib, quota_mib):
         signalled = asyncio.create_task(_a_signal())
         running = [asyncio.create_task(worker.keep_running()) for worker in workers]
-        tasks = [signalled, asyncio.create_task(announce_and_keep_fresh()), *running]
+        tasks = [signalled, *map(asyncio.create_task, (announce_and_keep_fresh(), follow_edits())), *running]
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in ended:

@@ -12,7 +12,7 @@ from fumehood.assisting.indexing import update_index
 from fumehood.assisting.serving.notices import tell
 from fumehood.assisting.session import Host
 from fumehood.assisting.uploads.running import WouldReplace, process, request_for
-from fumehood.assisting.uploads.storing import store
+from fumehood.assisting.uploads.storing import QUOTA_MIB, OverQuota, store
 from fumehood.config.policies import load_policies
 from fumehood.running.request import Request
 from fumehood.runtimes.database import connect
@@ -33,9 +33,13 @@ WOULD_REPLACE = Declined(
 FAILED = Declined(
     status=503, code="not_processed", message=f"The file was not processed. Send it again later. {SEE_LOG}"
 )
+OVER_QUOTA = Declined(
+    status=413, code="over_quota", message="Your uploads would pass their quota. Ask the operator for room."
+)
 EXCLUDED = Declined(
     status=422, code="excluded", message="The pipeline's `exclude` leaves this name out. Use another."
 )
+_DECLINED: dict[type, Declined] = {WouldReplace: WOULD_REPLACE, OverQuota: OVER_QUOTA}
 
 
 @dataclass
@@ -45,8 +49,8 @@ class Batch:
 
 
 class Desk:
-    def __init__(self, host: Host, upload_mib: int) -> None:
-        self._host, self._most_bytes = host, upload_mib << 20
+    def __init__(self, host: Host, upload_mib: int, quota_mib: int) -> None:
+        self._host, self._most_bytes, self._quota_mib = host, upload_mib << 20, quota_mib
         self._services = _told_to_services(host.settings)
         self._stored: list[tuple[Caller, str]] = []
         self._waiting: dict[str, Batch] = {}
@@ -58,7 +62,9 @@ class Desk:
         if len(request.data) > self._most_bytes or not load_policies(settings).of(caller).allows_tool(UPLOAD):
             return NOT_ALLOWED
         await asyncio.to_thread(request_for, settings)  # a refusal then leaves no file behind
-        item_id = await asyncio.to_thread(store, settings.lab.input, caller.name, request.name, request.data)
+        item_id = await asyncio.to_thread(
+            store, settings.lab.input, caller.name, request.name, request.data, self._quota_mib
+        )
         self._stored.append((caller, item_id))
         return item_id
 
@@ -98,9 +104,9 @@ _desks: dict[Host, Desk] = {}
 
 
 @asynccontextmanager
-async def taking_uploads(host: Host, upload_mib: int) -> AsyncIterator[None]:
+async def taking_uploads(host: Host, upload_mib: int, quota_mib: int = QUOTA_MIB) -> AsyncIterator[None]:
     """At any other time, the host refuses them."""
-    desk = _desks[host] = Desk(host, upload_mib)
+    desk = _desks[host] = Desk(host, upload_mib, quota_mib)
     try:
         yield
     finally:
@@ -115,7 +121,7 @@ def _for_the_keys_holder(step: Callable[[Desk, Caller, Any], Awaitable[Any]]) ->
                 return await step(desk, caller, request)
         except (SetupError, OSError) as error:
             tell(f"An upload failed. {error}")
-            return WOULD_REPLACE if isinstance(error, WouldReplace) else FAILED
+            return _DECLINED.get(type(error), FAILED)
         return NOT_ALLOWED
 
     return handle

@@ -11,6 +11,13 @@ from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
 
 STEM_BYTES, ENDING_BYTES = 150, 20
+QUOTA_MIB = 2048
+LEAST_BYTES = 64 << 10
+"""What even an empty file counts for: it has a record, and a place in the index."""
+
+
+class OverQuota(SetupError):
+    pass
 
 
 def folder_of(user: str) -> str:
@@ -26,7 +33,7 @@ def safe_name(untrusted: str) -> tuple[str, str]:
     return _cut(stem, STEM_BYTES) or "upload", _cut(ending, ENDING_BYTES)
 
 
-def store(input: Path, user: str, untrusted_name: str, data: bytes) -> str:
+def store(input: Path, user: str, untrusted_name: str, data: bytes, quota_mib: int = QUOTA_MIB) -> str:
     """Returns the item's ID. The same bytes under the same name are the same item, so a retry is safe."""
     place, (stem, ending) = input / folder_of(user), safe_name(untrusted_name)
     for link in filter(Path.is_symlink, (place.parent, place)):
@@ -36,6 +43,9 @@ def store(input: Path, user: str, untrusted_name: str, data: bytes) -> str:
         for number in itertools.count(1):
             name = f"{stem}{ending}" if number == 1 else f"{stem}-{number}{ending}"
             if not os.path.lexists(place / name):
+                sizes = [len(data), *(path.lstat().st_size for path in place.iterdir())]
+                if sum(max(size, LEAST_BYTES) for size in sizes) > quota_mib << 20:
+                    raise OverQuota(f"{place} is full. Remove some files, or raise API_UPLOAD_QUOTA_MIB.")
                 folder.write(name, data)
                 break
             if folder.read(name, most=len(data)) == data:

@@ -16,6 +16,7 @@ from fumehood.assisting.written import write_output
 from fumehood.running.request import Folders
 from fumehood_core.assistant.work_orders import COPIES, MIB, PRODUCT, Limits, Order
 from fumehood_core.assistant.workbench import (
+    AT_ONCE,
     CALLS,
     Call,
     GitHistory,
@@ -30,7 +31,6 @@ from fumehood_core.folders import Folder
 from fumehood_core.terminal import inert
 
 LIMITS = Limits()
-AT_ONCE = 4
 
 _THREADS = ThreadPoolExecutor(AT_ONCE, "workbench")
 
