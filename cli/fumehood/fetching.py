@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from typing import NoReturn
 
 from fumehood.config.keys import KEYS_FILE, load_keys
@@ -12,10 +13,17 @@ from fumehood.config.models import MODELS_FILE, load_models
 from fumehood.settings import Settings
 from fumehood_core import wiring
 from fumehood_core.allowlist import PORT, Allowlist
+from fumehood_core.confinement import Box, code_paths
+from fumehood_core.confinement.entering import confine_files
 from fumehood_core.errors import SetupError
 
 TOOL = "fetch-fetch"
 _FETCH = ["-P", "-m", "fumehood_fetch"]
+_FOR_NAMES_AND_TLS = (
+    "/etc/gai.conf /etc/host.conf /etc/hosts /etc/nsswitch.conf /etc/resolv.conf /etc/services "
+    "/etc/ssl/cert.pem /etc/pki/tls/certs /etc/pki/tls/openssl.cnf /etc/ca-certificates /etc/crypto-policies "
+    "/usr/local/share/ca-certificates /usr/share/crypto-policies"
+)
 _ENTRY = """
 mcp_servers:
   fetch: {url: os.environ/FETCH_URL, auth_type: bearer_token, auth_value: os.environ/FETCH_TOKEN}"""
@@ -50,10 +58,17 @@ def _as_a_process(settings: Settings, told: dict[str, str], serving: str, port: 
     kept = {
         name: value for name, value in os.environ.items() if name.startswith(("SSL_CERT_", "LD_LIBRARY_"))
     }
+    confine_files(_box(settings, kept))
     print(serving, file=sys.stderr, flush=True)
     os.execve(
         sys.executable, [sys.executable, *_FETCH], kept | told | {wiring.LISTEN: f"fd:{listener.fileno()}"}
     )
+
+
+def _box(settings: Settings, kept: dict[str, str]) -> Box:
+    named = [place for value in kept.values() for place in value.split(os.pathsep) if place]
+    read = [*code_paths("fumehood_fetch"), *map(Path, (*_FOR_NAMES_AND_TLS.split(), *named))]
+    return Box(read=read, hidden=[settings.lab.env_file, settings.lab.state])
 
 
 def _in_a_container(settings: Settings, told: dict[str, str], serving: str) -> None:

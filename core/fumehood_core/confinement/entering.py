@@ -19,6 +19,12 @@ def confine_self(box: Box) -> None:
     enter(box, launching=False)
 
 
+def confine_files(box: Box) -> None:
+    """For a program that needs the network: this thread, and what it executes, opens only the box's files."""
+    kernel.drop_privileges()
+    landlock.restrict(box, landlock_version(), networked=True)
+
+
 def enter(box: Box, *, launching: bool) -> int | None:
     """Returns the descriptor on which connections are asked for, if the box has sockets."""
     version = landlock_version()

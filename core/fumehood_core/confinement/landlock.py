@@ -36,9 +36,9 @@ def abi() -> int:
         return 0
 
 
-def restrict(box: Box, version: int) -> None:
+def restrict(box: Box, version: int, *, networked: bool = False) -> None:
     handled = (_WRITE | _MAKE_SPECIAL) & ~(0 if version >= 2 else _MOVE) & ~(0 if version >= 3 else _TRUNCATE)
-    tcp_bind_and_connect = 0b11 if version >= 4 else 0
+    tcp_bind_and_connect = 0b11 if version >= 4 and not networked else 0
     abstract_sockets_and_signals = 0b11 if version >= SCOPES_SIGNALS else 0
     attributes = struct.pack("QQQ", handled, tcp_bind_and_connect, abstract_sockets_and_signals)
     ruleset = kernel.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
