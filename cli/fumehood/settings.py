@@ -41,6 +41,12 @@ class Settings:
         )
         return self._choice(name, words, "off") == "on"
 
+    def number(self, name: str, default: int, allowed: range) -> int:
+        written = self.get(name) or str(default)
+        if not (written.isdecimal() and int(written) in allowed):
+            raise SetupError(f"{name} is {written!r}. Use a whole number from {allowed[0]} to {allowed[-1]}.")
+        return int(written)
+
     def starting_with(self, prefix: str) -> dict[str, str]:
         names = sorted(name for name in {*self._saved, *self._overrides} if name.startswith(prefix))
         return {name: value for name in names if (value := self.get(name))}
@@ -83,10 +89,7 @@ class Settings:
 
     @property
     def gateway_port(self) -> int:
-        written = self.get("GATEWAY_PORT") or "4000"
-        if not (written.isdecimal() and 0 < int(written) < 65536):
-            raise SetupError(f"GATEWAY_PORT is {written!r}. Use a number from 1 to 65535.")
-        return int(written)
+        return self.number("GATEWAY_PORT", 4000, range(1, 65536))
 
     def _choice(self, name: str, options: Mapping[str, Option], default: Option) -> Option:
         written = self.get(name) or default

@@ -30,14 +30,14 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 def serve(settings: Settings, assistants: Path | None, announce: Callable[[str], None]) -> None:
     """`announce` is given the URL once every worker is warm."""
     rules = Rules(settings, assistants)
-    quota_mib = _number(settings, "API_UPLOAD_QUOTA_MIB", QUOTA_MIB, range(1, 10**9 + 1))
-    workers = _number(settings, "API_WORKERS", 1, range(1, MOST_WORKERS + 1))
+    quota_mib = settings.number("API_UPLOAD_QUOTA_MIB", QUOTA_MIB, range(1, 10**9 + 1))
+    workers = settings.number("API_WORKERS", 1, range(1, MOST_WORKERS + 1))
     request = Serve(
         listen="",
-        requests_per_minute=_number(settings, "API_REQUESTS_PER_MINUTE", 300, range(1, 10**9 + 1)),
-        upload_mib=_number(settings, "API_UPLOAD_MIB", 50, range(1, MOST_UPLOAD_MIB + 1)),
+        requests_per_minute=settings.number("API_REQUESTS_PER_MINUTE", 300, range(1, 10**9 + 1)),
+        upload_mib=settings.number("API_UPLOAD_MIB", 50, range(1, MOST_UPLOAD_MIB + 1)),
     )
-    with claim(_number(settings, "API_PORT", 8000, range(65536))) as listener, open_host(settings) as host:
+    with claim(settings.number("API_PORT", 8000, range(65536))) as listener, open_host(settings) as host:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         _ = host.services.admin_url, host.services.gateway_address  # while Ctrl-C can still cut this short
         posts = share(listener, host.services, workers)
@@ -130,10 +130,3 @@ async def _a_signal() -> None:
         for number in SIGNALS:
             loop.remove_signal_handler(number)
             signal.signal(number, signal.default_int_handler)
-
-
-def _number(settings: Settings, name: str, default: int, allowed: range) -> int:
-    written = settings.get(name) or str(default)
-    if not (written.isdecimal() and int(written) in allowed):
-        raise SetupError(f"{name} is {written!r}. Use a whole number from {allowed[0]} to {allowed[-1]:,}.")
-    return int(written)
