@@ -13,7 +13,7 @@ from fumehood_assistant.table.querying import run_query
 from fumehood_assistant.tools.index import QUERY_TABLE
 from fumehood_core.assistant.answering import Question, TableQuery, TableResult
 from fumehood_core.assistant.searching import Hit
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import map_strings
 
 
 @dataclass

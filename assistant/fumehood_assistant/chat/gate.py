@@ -17,14 +17,13 @@ from fumehood_assistant.chat import actions
 from fumehood_assistant.chat.job import LoopState
 from fumehood_assistant.chat.offers import load_skill
 from fumehood_assistant.chat.sitting import Sitting
-from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.showing import safe_cut
 from fumehood_assistant.structured import faults_of
 from fumehood_assistant.tools.tool import Tool
 from fumehood_core.assistant.chat import Approval
 from fumehood_core.assistant.roster import LOAD_SKILL, Limits
 from fumehood_core.errors import SetupError
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import map_strings, storable
 
 DENIED = "The user declined this call, so it was not run. Do not try it again unless they ask."
 CANNOT_WAIT = (

@@ -14,9 +14,9 @@ from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.chat.state import PlannedStep, State, consult, conversation
 from fumehood_assistant.chat.wording import CONCLUDE, DO_STEP, PLAN, memories_note, transcript
 from fumehood_assistant.errors import Refusal
-from fumehood_assistant.memory.rows import storable
 from fumehood_assistant.structured import BadReply, read_reply, response_format
 from fumehood_core.assistant.roster import Assistant
+from fumehood_core.strings import storable
 
 
 class Task(BaseModel):

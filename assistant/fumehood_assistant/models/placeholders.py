@@ -10,7 +10,7 @@ from fumehood_assistant.errors import Refusal
 from fumehood_core.assistant.plan import ModelChoice
 from fumehood_core.plugins import assistant_tool_names
 from fumehood_core.redaction.redactor import Redactor
-from fumehood_core.redaction.strings import map_strings
+from fumehood_core.strings import map_strings
 
 
 class Placeholders:

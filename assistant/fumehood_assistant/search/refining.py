@@ -31,7 +31,7 @@ class Reranking(BaseModel):
 
 async def rewordings(context: Context, text: str) -> list[str]:
     reply = await _ask(context, Rewordings, _REWRITE, text)
-    given = (each.encode(errors="replace").decode().strip() for each in (reply.queries if reply else []))
+    given = (each.strip() for each in (reply.queries if reply else []))
     return [each[:LONGEST_QUERY] for each in dict.fromkeys(given) if each and each != text][:REWORDINGS]
 
 

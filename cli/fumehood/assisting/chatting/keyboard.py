@@ -8,6 +8,8 @@ from typing import cast
 
 import click
 
+from fumehood_core.strings import encodable
+
 
 def is_typed() -> bool:
     return sys.stdin.isatty()
@@ -19,7 +21,7 @@ def read_line(prompt: str) -> str | None:
         import readline  # noqa: F401 (gives `input` editing, and lines longer than the terminal's 4096 bytes)
 
         try:
-            return as_text(input(prompt))
+            return encodable(input(prompt))
         except EOFError:
             click.echo()
             return None
@@ -45,8 +47,3 @@ def is_piped_ahead() -> bool:
         return bool(cast(BufferedReader, sys.stdin.buffer).peek(1))
     finally:
         os.set_blocking(descriptor, blocking)
-
-
-def as_text(typed: str) -> str:
-    """An argument or a typed line may not be UTF-8."""
-    return typed.encode(errors="replace").decode()
