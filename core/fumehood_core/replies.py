@@ -11,6 +11,7 @@ from typing import Any
 
 from fumehood_core.errors import ItemError
 from fumehood_core.records import Usage
+from fumehood_core.strings import encodable
 
 WRONG_SETUP = ("invalid_key", "model_not_allowed", "provider_auth", "model_not_found", "insufficient_quota")
 LAB_DOWN = ("gateway_unavailable", "ledger_unavailable")
@@ -57,14 +58,14 @@ def completion_of(reply: Any) -> Completion:
             (call["function"]["name"], call["function"]["arguments"])
             for call in message.get("tool_calls") or []
         ]
-        completion = Completion(whole(message.get("content")), calls, cut_off=finish == "length")
+        completion = Completion(encodable(message.get("content")), calls, cut_off=finish == "length")
     except (LookupError, TypeError, AttributeError) as error:
         raise ItemError(
             "reply_malformed", "The model's reply was not a chat completion. Run again."
         ) from error
     if refusal or finish == "content_filter":
         raise ItemError(
-            "model_refused", f"The model declined: {whole(refusal or 'its content filter')[:300]}"
+            "model_refused", f"The model declined: {encodable(refusal or 'its content filter')[:300]}"
         )
     return completion
 
@@ -93,7 +94,9 @@ def refusal_of(status: int, headers: Mapping[str, str], body: bytes) -> Refusal:
             error_type = "insufficient_quota"
     except (ValueError, LookupError, TypeError, AttributeError):
         error_type, message = "", body.decode(errors="replace")
-    return Refusal(status, error_type, whole(message[:500].strip()), _seconds(headers.get("Retry-After", "")))
+    return Refusal(
+        status, error_type, encodable(message[:500].strip()), _seconds(headers.get("Retry-After", ""))
+    )
 
 
 def _seconds(retry_after: str) -> float | None:
@@ -103,8 +106,3 @@ def _seconds(retry_after: str) -> float | None:
     with suppress(ValueError):
         return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
     return None
-
-
-def whole(value: str | None) -> str:
-    """JSON can spell half a surrogate pair, which no record could then hold."""
-    return (value or "").encode(errors="replace").decode()

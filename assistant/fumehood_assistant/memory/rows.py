@@ -6,7 +6,7 @@ from typing import Any
 
 from fumehood_assistant.context import Context
 from fumehood_core.assistant.remembering import Form, Recollection
-from fumehood_core.replies import whole
+from fumehood_core.strings import storable
 
 MOST_OF_A_FORM = 1000
 LONGEST_TEXT = 2000
@@ -75,10 +75,6 @@ async def save_vectors(context: Context, embedder: str, vectors: dict[str, bytes
         ids=list(vectors),
         vectors=list(vectors.values()),
     )
-
-
-def storable(text: str) -> str:
-    return whole(text.replace("\0", " "))
 
 
 async def _run(context: Context, query: str, **values: object) -> list[Any]:
