@@ -26,7 +26,7 @@ def paying_key(settings: Settings) -> KeyEntry:
     """The assistants' key, with its rate limits. The scratch lab has its own ledger, hence the cap."""
     own = load_keys(settings)[settings.get("ASSISTANT_KEY") or DEFAULT_KEY].entry
     changes = {
-        "env": "TRIAL_GATEWAY_KEY",
+        "env": "ASSISTANT_GATEWAY_KEY",
         "models": [entry.model_name for entry in load_models(settings).file.model_list],
         "tools": [f"{SERVER}-*"],
         "max_budget": MOST_USD if own.max_budget is None else min(own.max_budget, MOST_USD),
