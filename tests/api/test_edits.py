@@ -17,6 +17,8 @@ def test_an_edit_holds_without_a_restart_and_a_broken_one_loosens_nothing(own_la
     with serving(own_lab) as server:
         ann = server.user()
         ann.chat("A quince?")
+        assert code_of(server.user(role="unnamed").get("/threads")) == (403, "no_policy")
+        assert own_lab.sql("select event from audit.events where role = 'unnamed'") == [("no_policy",)]
 
         def wait_to_be_told(words):
             assert any(words in line for line in server.process.stderr)
@@ -27,6 +29,8 @@ def test_an_edit_holds_without_a_restart_and_a_broken_one_loosens_nothing(own_la
 
         policies.write_text("everyone: {blocked_topic: []}")
         wait_to_be_told("goes on with what policies.yaml said before")
+        policies.unlink()
+        wait_to_be_told("is gone")
         assistants.write_text(json.dumps({"assistants": {"other": {"prompt": "Help."}}}))
         eventually(lambda: ann.get("/v1/models/other").status_code == 200)
         assert code_of(ann.post("/chat", json={"message": "A quince?"})) == (403, "topic_blocked")

@@ -195,3 +195,15 @@ async def test_a_call_that_waited_goes_by_its_answer_though_the_reason_to_wait_i
     async with talking(lab, roster, like=before, policies=no_reading) as talk:
         assert (await talk.answer([no], False)).approvals == [yes] and not box.sent
         assert (await talk.answer([yes])).response == "Done." and box.sent == ["yes"]
+
+
+async def test_a_handoff_that_was_removed_during_the_wait_is_gone(lab, box, roster):
+    with_other = roster_with(lab, main={"tools": TOOLS, "handoffs": ["other"]}, other={})
+    lab.model.on("", call("read"), call("send"), call("transfer_to_other"), say("Done."))
+    async with talking(lab, with_other) as before:
+        waiting = (await before.say("Go")).approvals
+    async with talking(lab, roster, like=before) as talk:
+        assert (await talk.answer(waiting)).response == "Done."
+    assert ["transfer_to_other" in offered(request) for request in lab.model.requests] == [True] * 2 + [
+        False
+    ] * 2

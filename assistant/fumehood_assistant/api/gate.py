@@ -15,6 +15,7 @@ from fumehood_assistant.api.keys import Keys
 from fumehood_assistant.api.responses import answer_error
 from fumehood_assistant.context import Context
 from fumehood_assistant.errors import Refusal
+from fumehood_assistant.guard.tools import require_policy
 from fumehood_assistant.zone import Zone
 from fumehood_core.assistant.channel import ChannelClosed
 
@@ -58,6 +59,7 @@ class Gate:
             if not _is_public(scope):
                 key = _key_of(connection)
                 context = Context(self.zone, await self.keys.admit(key))
+                await require_policy(context)
                 connection.state.visit = Visit(context, self.keys, key, self.upload_mib << 20)
                 receive = self._bounded(connection, receive)
         except Exception as error:

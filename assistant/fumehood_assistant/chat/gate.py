@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from fumehood_assistant import guard, tracing
 from fumehood_assistant.chat import actions
-from fumehood_assistant.chat.job import LoopState
+from fumehood_assistant.chat.job import LoopState, open_exits
 from fumehood_assistant.chat.offers import load_skill
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.showing import safe_cut
@@ -39,7 +39,7 @@ class Gate(AgentMiddleware[LoopState, Sitting]):
         sitting: Any = request.runtime.context
         asked, job = request.tool_call, request.state["job"]
         name, assistant = asked["name"], sitting.assistants[job["assistant"]]
-        if name in job["exits"]:
+        if name in open_exits(job, assistant):
             return ToolMessage("Done.", tool_call_id=asked["id"], name=name, artifact=name)
         if name == LOAD_SKILL and assistant.skills:
             await guard.audit(

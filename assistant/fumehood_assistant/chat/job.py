@@ -6,6 +6,8 @@ from typing import Any, TypedDict
 from langchain.agents.middleware.types import AgentState
 from langchain_core.messages import AnyMessage, HumanMessage, ToolMessage
 
+from fumehood_core.assistant.roster import REPLAN, TRANSFER, Assistant
+
 
 class Job(TypedDict):
     assistant: str
@@ -22,6 +24,13 @@ class Job(TypedDict):
 
 class LoopState(AgentState[Any]):
     job: Job
+
+
+def open_exits(job: Job, assistant: Assistant) -> list[str]:
+    """A job that waited for approval may name a handoff that has since been removed."""
+    return [
+        name for name in job["exits"] if name == REPLAN or name.removeprefix(TRANSFER) in assistant.handoffs
+    ]
 
 
 def last_asked(messages: Sequence[AnyMessage]) -> int:

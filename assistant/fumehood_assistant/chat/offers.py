@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fumehood_assistant.chat.job import Job
+from fumehood_assistant.chat.job import Job, open_exits
 from fumehood_assistant.chat.sitting import Sitting
 from fumehood_assistant.tools.tool import Tool
 from fumehood_core.assistant.roster import LOAD_SKILL, REPLAN, TRANSFER, Assistant
@@ -14,7 +14,11 @@ async def offers(sitting: Sitting, assistant: Assistant, job: Job) -> list[Json]
     """In OpenAI's shape."""
     tools = await sitting.tools(assistant) if job["tools"] else {}
     skills = [_skills(assistant)] if assistant.skills else []
-    return [*map(_tool, tools.values()), *skills, *(_exit(sitting, name) for name in job["exits"])]
+    return [
+        *map(_tool, tools.values()),
+        *skills,
+        *(_exit(sitting, name) for name in open_exits(job, assistant)),
+    ]
 
 
 def load_skill(sitting: Sitting, assistant: Assistant, arguments: Json) -> str:

@@ -23,10 +23,10 @@ class Rules:
     """A fault in one file holds up no change to the other."""
 
     def __init__(self, settings: Settings, assistants: Path | None) -> None:
-        file = settings.lab.file
-        self._policies = _Watched(lambda: file(POLICIES_FILE), lambda: load_policies(settings))
+        root = settings.lab.root
+        self._policies = _Watched(root / POLICIES_FILE, lambda: load_policies(settings))
         self._roster = _Watched(
-            lambda: assistants or file(ASSISTANTS_FILE), lambda: load_roster(settings, assistants)
+            assistants or root / ASSISTANTS_FILE, lambda: load_roster(settings, assistants)
         )
         self.plan = make_plan(settings, self._roster.value)
 
@@ -37,7 +37,7 @@ class Rules:
 
 
 class _Watched(Generic[Loaded]):
-    def __init__(self, path: Callable[[], Path], load: Callable[[], Loaded]) -> None:
+    def __init__(self, path: Path, load: Callable[[], Loaded]) -> None:
         self._path, self._load = path, load
         self._loaded = self._seen = self._content()
         self.value = load()
@@ -49,14 +49,16 @@ class _Watched(Generic[Loaded]):
             return False
         self._loaded = self._seen
         try:
+            if self._seen is None:  # the built-in one would take its place
+                raise SetupError(f"{self._path} is gone, or cannot be read.")
             self.value = await asyncio.to_thread(self._load)
         except SetupError as error:
-            tell(f"{error}\nThe server goes on with what {self._path().name} said before.")
+            tell(f"{error}\nThe server goes on with what {self._path.name} said before.")
             return False
-        tell(f"{self._path().name} has changed, and holds from now on.")
+        tell(f"{self._path.name} has changed, and holds from now on.")
         return True
 
     def _content(self) -> bytes | None:
         with suppress(OSError):
-            return self._path().read_bytes()
+            return self._path.read_bytes()
         return None
