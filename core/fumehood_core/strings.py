@@ -1,5 +1,6 @@
-"""Makes strings fit to be sent, stored or shown."""
+"""Makes strings fit to be sent, stored, compared or shown."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,13 @@ def encodable(text: str | None) -> str:
 def storable(text: str) -> str:
     """Postgres takes no NUL either."""
     return encodable(text.replace("\0", " "))
+
+
+def comparable(value: Any) -> Any:
+    """As filters and groups compare it: of a text, letter case and stray spaces do not count."""
+    if not isinstance(value, str):
+        return value
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split())
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:

@@ -78,3 +78,9 @@ def test_values_of_mixed_types_or_past_64_bits_lose_no_row():
         "huge": [str(10**30), "2"],
         "day": ["2025-01-01", "soon"],
     }
+
+
+def test_a_filter_takes_for_one_what_a_group_does():
+    names = {"a": "Straße AG", "b": "STRASSE  AG", "c": "Strand AG"}
+    table = table_of([Record(id=id, status="ok", result={"vendor": name}) for id, name in names.items()], {})
+    assert matching(table, [parse_condition("vendor != strasse ag")]).to_pylist() == [False, False, True]

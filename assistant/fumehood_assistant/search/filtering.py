@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from fumehood_assistant.errors import Refusal
 from fumehood_core.assistant.conditions import Condition, Value
 from fumehood_core.fields import FieldSpec, FieldType
-from fumehood_core.strings import encodable
+from fumehood_core.strings import comparable, encodable
 from fumehood_core.typed import Mistyped, read_value
 
 _FUNCTIONS = {
@@ -80,8 +80,7 @@ def _text(value: Value) -> str:
 
 def _folded(texts: pa.Array) -> pa.Array:
     distinct = texts.dictionary_encode()
-    plain = pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(distinct.dictionary, "NFKC")))
-    return pc.binary_join(pc.utf8_split_whitespace(plain), " ").take(distinct.indices)
+    return pa.array(map(comparable, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
 
 
 def _read(value: Value, column_type: pa.DataType) -> Any:

@@ -4,8 +4,9 @@ import re
 
 import pyarrow as pa
 
-from fumehood_assistant.table.values import comparable, is_number
+from fumehood_assistant.table.values import is_number
 from fumehood_core.assistant.answering import TableQuery
+from fumehood_core.strings import comparable
 
 _NAMES_A_CURRENCY = re.compile(r"(?:^|[._])currency(?:_code)?$", re.IGNORECASE)
 

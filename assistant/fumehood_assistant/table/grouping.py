@@ -13,8 +13,9 @@ import pyarrow as pa
 from fumehood_assistant.errors import Refusal
 from fumehood_assistant.search.filtering import PATHS
 from fumehood_assistant.table.counting import note
-from fumehood_assistant.table.values import EXACT, comparable, is_number, values_of
+from fumehood_assistant.table.values import EXACT, is_number, values_of
 from fumehood_core.assistant.answering import Grouping, Measure
+from fumehood_core.strings import comparable
 
 PLACE = " place"
 """Each row's place before a list's entries became rows. No field can have this name."""

@@ -17,9 +17,10 @@ from fumehood_assistant.table.counting import counted, files_counted, note, note
 from fumehood_assistant.table.currencies import currency_columns, is_money, note_mixed_currencies
 from fumehood_assistant.table.grouping import PLACE, groups_of, measured
 from fumehood_assistant.table.resolving import resolved
-from fumehood_assistant.table.values import cell_of, comparable, values_of
+from fumehood_assistant.table.values import cell_of, values_of
 from fumehood_core.assistant.answering import Cell, Grouping, TableQuery, TableResult
 from fumehood_core.assistant.conditions import Condition
+from fumehood_core.strings import comparable
 
 MOST_ROWS = 200
 MOST_FILES = 100

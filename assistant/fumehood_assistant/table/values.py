@@ -1,6 +1,5 @@
-"""A cell as it is compared, added and shown."""
+"""A cell as it is added and shown."""
 
-import unicodedata
 from datetime import date
 from decimal import Context, Decimal
 from typing import Any
@@ -25,13 +24,6 @@ def values_of(table: pa.Table, name: str) -> list[Any]:
 
 def is_number(table: pa.Table, name: str) -> bool:
     return bool(pa.types.is_floating(table[name].type) or pa.types.is_integer(table[name].type))
-
-
-def comparable(value: Any) -> Any:
-    """As conditions compare it."""
-    if not isinstance(value, str):
-        return value
-    return " ".join(unicodedata.normalize("NFC", value).casefold().split())
 
 
 def cell_of(value: Any, *, money: bool) -> Cell:

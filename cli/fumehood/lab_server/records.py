@@ -9,6 +9,7 @@ from fumehood_core.errors import SetupError
 from fumehood_core.output import JSONL, OutputFolder
 from fumehood_core.records import Record
 from fumehood_core.rows import Cell, cells_of, results_of
+from fumehood_core.strings import comparable
 
 _LISTED = {"id", "status", "kind", "result", "summary", "error"}
 
@@ -47,4 +48,4 @@ def _same(cell: Cell, wanted: Cell) -> bool:
             return cell == float(wanted)
         except ValueError:
             pass
-    return cell == wanted or str(cell).strip().casefold() == str(wanted).strip().casefold()
+    return cell == wanted or comparable(str(cell)) == comparable(str(wanted))
