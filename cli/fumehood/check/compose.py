@@ -60,6 +60,8 @@ class ComposeSite:
         """Call this while the jobs' containers are there."""
         project = self._services.project
         jobs = docker("ps", "--quiet", f"--filter=name={self._services.prefix}").split()
+        for zone in ("entrance", "fetch"):  # other commands' jobs, and the only ones that face outwards
+            jobs += project.listed("ps", shape="{{.ID}}", label=f"com.docker.compose.service={zone}")
         networks = inspect("network", *project.listed("network", "ls"))
         yield from containers.probes(inspect("container", *self._containers.values(), *jobs), networks)
 
