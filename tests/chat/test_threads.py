@@ -7,6 +7,7 @@ import ormsgpack
 import psycopg
 import pytest
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 
 from fumehood_assistant.chat import actions, threads
 from fumehood_assistant.chat.checkpoints import SERIALISER, saver
@@ -192,3 +193,25 @@ async def test_a_turn_can_be_stopped_at_any_moment(lab, box, type):
         assert called == [
             message["tool_call_id"] for message in request["messages"] if message["role"] == "tool"
         ]
+
+
+async def test_no_checkpoint_is_written_after_a_stopped_turn(lab, monkeypatch):
+    """Stopped while LangGraph waits for its last writes, which it would leave running."""
+    write, late = AsyncPostgresSaver.aput_writes, []
+
+    async def slow_write(saver, config, writes, *rest):
+        if lab.model.requests and not config["configurable"]["checkpoint_ns"]:
+            late.append(asyncio.current_task())
+            await asyncio.sleep(0.05)
+            turn.cancel()
+            await asyncio.sleep(0.2)
+        await write(saver, config, writes, *rest)
+
+    monkeypatch.setattr(AsyncPostgresSaver, "aput_writes", slow_write)
+    async with talking(lab, roster_with(lab, main={})) as talk:
+        talk = talk.on("stopped")
+        turn = asyncio.create_task(talk.say("First"))
+        await asyncio.wait([turn])
+        await threads.reset(talk.context)
+        await asyncio.wait(late)
+        assert turn.cancelled() and stored(lab, talk) == 0

@@ -10,7 +10,7 @@ from langgraph.types import Command
 from fumehood_assistant import guard, tracing
 from fumehood_assistant.chat import actions
 from fumehood_assistant.chat.addressing import address, known_name, mentioned
-from fumehood_assistant.chat.checkpoints import saver
+from fumehood_assistant.chat.checkpoints import no_later_writes, saver
 from fumehood_assistant.chat.gate import audit_call
 from fumehood_assistant.chat.graph import durable_graph, stateless_graph
 from fumehood_assistant.chat.mending import mend
@@ -91,7 +91,8 @@ def _opening(messages: list[AnyMessage], question: str, assistant: str) -> dict[
 async def _go_on(sitting: Sitting, thread: Thread, input: object, history: list[Utterance]) -> Turn:
     context, key = sitting.context, str(thread.key)
     graph = await context.zone.part(durable_graph)
-    turn, state = await _run(sitting, graph, input, history, durability="sync")
+    async with no_later_writes():
+        turn, state = await _run(sitting, graph, input, history, durability="sync")
     await thread.record(
         Utterance(role="assistant", content=turn.response, assistant=turn.assistant), turn.assistant
     )
