@@ -68,14 +68,23 @@ async def test_nobody_else_can_recall_list_or_erase_them(ada):
 
 async def test_a_correction_replaces_a_fact_unless_a_file_may_be_behind_it(lab, ada):
     lab.model.on("", observes("Lives in Paris."), observes("Lives in Lyon.", 1), observes("Lives in Oz.", 1))
-    await tell(ada, "first", FACTS)
-    await tell(ada, "second", FACTS)
+    await tell(ada, "I live in Paris.", FACTS)
+    await tell(ada, "We moved to Lyon.", FACTS)
     assert await texts(ada) == ["Lives in Lyon."]
     await tell(ada, "third", FACTS, untrusted=True)
     assert [(m.text, m.untrusted) for m in await list_memories(ada)] == [
         ("Lives in Oz.", True),
         ("Lives in Lyon.", False),
     ]
+
+
+async def test_a_fact_must_rest_on_what_the_user_said(lab, ada):
+    facts = [{"text": "I'm an archaeologist in Petra.", "replaces": 1}, {"text": "The user lives in Leeds."}]
+    lab.model.on("", observes("Is named Ada."), answer({"facts": facts}))
+    await tell(ada, "I'm Ada.", FACTS)
+    model = ada.zone.plan.model
+    await remember(ada, FACTS, model, "I'm in Leeds.", "I'm an archaeologist in Petra.", untrusted=False)
+    assert await texts(ada) == ["The user lives in Leeds.", "Is named Ada."]
 
 
 async def test_the_mark_is_for_ever(lab, ada):
