@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from fumehood.assisting.plan import DEFAULT_KEY, Chooser
+from fumehood.assisting.plan import Chooser
 from fumehood.config.assistants_file import AssistantEntry, AssistantsFile
 from fumehood.config.faults import Faults
 from fumehood.config.keys import KEYS_FILE, Key
@@ -73,7 +73,7 @@ class _Resolver:
         key_name, keys_place = self._value(name, "key")
         key, models = None, {}
         with self._at(*keys_place):
-            key = self._chooser.keys[key_name or DEFAULT_KEY]
+            key = self._chooser.payer(key_name)
         if not key:
             return {}
         unused = {"critic_model": entry.type != "reflect", "planner_model": entry.type != "plan_execute"}

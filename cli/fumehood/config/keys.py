@@ -107,14 +107,14 @@ class Key:
             raise SetupError(f"{self.entry.env} is set in the environment. Change it there, or unset it.")
         self.settings.save({self.entry.env: ""})
 
-    def resolve(self, model: str) -> str:
+    def resolve(self, model: str, chosen_by: str = "--model") -> str:
         """The gateway's name for `model`, which may be an alias."""
         target = self.entry.aliases.get(model, model)
         if target not in self.entry.models:
             allowed = ", ".join([*self.entry.models, *self.entry.aliases]) or "none"
             raise SetupError(
                 f"The key {self.name!r} may not use the model {model!r}. It may use: {allowed}. "
-                f"Choose one with --model, or add it to the key in {KEYS_FILE}."
+                f"Choose one with {chosen_by}, or add it to the key in {KEYS_FILE}."
             )
         return target
 
