@@ -35,4 +35,4 @@ async def test_a_model_that_has_streamed_is_not_asked_twice(lab):
 def test_ask_prints_its_answer(lab, monkeypatch):
     monkeypatch.setattr(app, "stream_events", lambda request, whole: whole)
     lab.model.on("", say("Hello."))
-    assert lab.succeed("ask", "Hi") == "Hello.\n"
+    assert lab.fumehood("ask", "Hi").stdout == "Hello.\n"

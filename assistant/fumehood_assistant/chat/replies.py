@@ -31,7 +31,8 @@ def tidy(reply: AIMessage, calls_left: int, *, last: bool) -> list[BaseMessage]:
         id = storable(call["id"]) if call["id"] and storable(call["id"]) not in calls else uuid.uuid4().hex
         # A stream that is cut off is parsed as far as it got, which would run half a call.
         whole = not cut_off and _can_be_shown(call["args"])
-        name = re.sub(r"[^\w.-]", "_", call["name"] or "_", flags=re.ASCII)[:128]
+        # An invented name stays in the thread, and must be one that OpenAI's API would take back.
+        name = re.sub(r"[^\w-]", "_", call["name"] or "_", flags=re.ASCII)[:64]
         calls[id] = ToolCall(id=id, name=name, args=call["args"] if whole else {}, type="tool_call")
         if number == calls_left or not whole:
             errors.append(ToolMessage(TOO_MANY if whole else MALFORMED, tool_call_id=id, name=name))
