@@ -47,7 +47,7 @@ def test_every_level_adds_and_none_lifts(load):
     )
     assert [condition.value for condition in policy.filters] == ["pdf"]
     other = policies.of(Caller(name="a", tenant="other"))
-    assert (other.allows_tool("python"), other.allows_tool("shell"), other.redact) == (True, False, {"card"})
+    assert (other.allows_tool("search"), other.allows_tool("shell"), other.redact) == (True, False, {"card"})
 
 
 @pytest.mark.parametrize("who", [{"role": "suport"}, {"tenant": "acmee"}])
