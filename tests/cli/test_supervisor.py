@@ -119,3 +119,18 @@ def test_services_die_with_a_killed_supervisor(control):
     shutil.rmtree(control.status.folder)
     with pytest.raises(SetupError, match="ended unexpectedly"):
         control.ask("status")
+
+
+def test_a_command_without_the_shells_certificates_shares_the_gateway(control, place):
+    def with_certificates(folder):
+        spec = gateway()["gateway"]
+        return {"gateway": spec | {"env": spec["env"] | {"SSL_CERT_DIR": folder}}}
+
+    control.configure(with_certificates("/one"))
+    other = join(place)
+    try:
+        wanted = (with_certificates("/two"), gateway("bye"), gateway())
+        assert [bool(other.ask("configure", specs=specs).busy) for specs in wanted] == [True, True, False]
+        assert greeting(other) == "hello"
+    finally:
+        other.leave()

@@ -15,6 +15,7 @@ from fumehood_core.wiring import LISTEN
 SETTLED_SECONDS = 60
 STOP_SECONDS = 10
 CANNOT_RUN = 2
+ROUTE_OUT = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 class Spec(TypedDict):
@@ -37,6 +38,13 @@ class Service:
         """Its last words, once it is no use starting it again."""
         self._strikes = 0
         self._started = 0.0
+
+    def will_do_for(self, wanted: Spec | None) -> bool:
+        """An MCP client or cron starts a command without the shell's proxy and certificates."""
+        if not self.spec:
+            return False
+        bare = {name: value for name, value in self.spec["env"].items() if name not in ROUTE_OUT}
+        return wanted == {**self.spec, "env": bare}
 
     def start(self) -> None:
         if self.process or self.failure or not self.spec:

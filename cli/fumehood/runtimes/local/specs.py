@@ -5,11 +5,9 @@ from collections.abc import Mapping
 
 from fumehood.runtimes import zones
 from fumehood.runtimes.local.control import base_environment, python
-from fumehood.runtimes.local.service import Spec
+from fumehood.runtimes.local.service import ROUTE_OUT, Spec
 from fumehood.settings import Settings
 from fumehood_core.parser_version import parsers_installed
-
-_ROUTE_OUT = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 def server_specs(settings: Settings, urls: Mapping[str, str], ledger_url: str) -> dict[str, Spec | None]:
@@ -41,8 +39,7 @@ def _spec(
 
 def _route_out(settings: Settings) -> dict[str, str]:
     """The proxy and the certificates by which this machine reaches a provider."""
-    route = {
-        name: value for name in _ROUTE_OUT if (value := settings.get(name) or settings.get(name.lower()))
-    }
-    route["NO_PROXY"] = ",".join(filter(None, [route.get("NO_PROXY"), "127.0.0.1,localhost"]))
+    route = {name: value for name in ROUTE_OUT if (value := settings.get(name) or settings.get(name.lower()))}
+    if route:
+        route["NO_PROXY"] = ",".join(filter(None, [route.get("NO_PROXY"), "127.0.0.1,localhost"]))
     return route

@@ -108,10 +108,12 @@ class Supervisor:
         """Restarts what has changed, but never beneath another command: that one is to ask again."""
         gateway = self._services["gateway"]
         changed = {name for name, spec in specs.items() if spec != self._services[name].spec}
+        in_use = {name for other, names in self._clients.items() if other is not client for name in names}
+        changed -= {name for name in changed & in_use if self._services[name].will_do_for(specs[name])}
         new_port = port and port not in [listener.getsockname()[1] for listener in gateway.sockets[1:]]
         if new_port:
             changed.add("gateway")
-        if any(changed & relied_on for other, relied_on in self._clients.items() if other is not client):
+        if changed & in_use:
             return {"busy": True}
         if port and new_port:
             try:
