@@ -1,4 +1,4 @@
-"""Sends a plain chat call without the proxy, which would spend several times the CPU on it."""
+"""Sends a plain call without the proxy, which would spend several times the CPU on it."""
 
 import urllib.request
 from functools import lru_cache
@@ -19,12 +19,16 @@ from fumehood_kb.keys import Rights
 def can_take(body: Body, model: Model, rights: Rights) -> bool:
     """Rate limits, fallbacks and load balancing are the proxy's to enforce."""
     return (
-        "messages" in body
+        ("messages" in body or _speaks_as_we_do(model.deployments[0]))
         and not body.get("stream")
         and not rights.rate_limited
         and len(model.deployments) == 1
         and not model.deployments[0].params.keys() & {"rpm", "tpm", "max_parallel_requests"}
     )
+
+
+def _speaks_as_we_do(deployment: Deployment) -> bool:
+    return deployment.provider == "openai" and deployment.params.keys() == {"model", "api_base", "api_key"}
 
 
 def open_session() -> aiohttp.ClientSession:
@@ -43,21 +47,22 @@ class ShortLane:
         _openai_parameters("gpt-5", {"max_tokens": 1})  # makes its lazy imports before the proxy's thread
 
     async def send(self, deployment: Deployment, body: Body) -> Reply:
-        if deployment.provider == "openai" and deployment.params.keys() == {"model", "api_base", "api_key"}:
+        if _speaks_as_we_do(deployment):
             return await self._pass_on(deployment, body)
         return await self._translate(deployment, body)
 
     async def _pass_on(self, deployment: Deployment, body: Body) -> Reply:
         """The endpoint speaks the caller's format, so LiteLLM need only fit the parameters to the model."""
         try:
-            request = {
-                "model": deployment.model,
-                "messages": body["messages"],
-                **_openai_parameters(deployment.model, body),
-            }
+            route, request = "embeddings", body
+            if "messages" in body:
+                route = "chat/completions"
+                request = {"messages": body["messages"], **_openai_parameters(deployment.model, body)}
             async with self._session.post(
-                f"{deployment.params['api_base']}/chat/completions",
-                data=aiohttp.BytesPayload(to_json(request), content_type="application/json"),
+                f"{deployment.params['api_base']}/{route}",
+                data=aiohttp.BytesPayload(
+                    to_json({**request, "model": deployment.model}), content_type="application/json"
+                ),
                 headers={"authorization": f"Bearer {deployment.params['api_key']}"},
                 allow_redirects=False,
             ) as response:

@@ -314,3 +314,11 @@ def test_nothing_is_spent_while_the_ledger_is_down_and_nothing_is_lost(gateway, 
     assert len(gateway.upstream.seen) == 1
     eventually(lambda: (key.balance.spent, key.balance.reserved) == (ONE_CALL, 0), seconds=20)
     assert key.chat().status_code == 200
+
+
+def test_an_embedding_is_charged_by_its_tokens(gateway, new_key):
+    key = new_key(models=["mock-embed"])
+    body = {"model": "mock-embed", "input": ["one", "two"], "encoding_format": "float"}
+    response = gateway.http.post("/v1/embeddings", json=body, headers=key.headers)
+    assert [row["index"] for row in response.json()["data"]] == [0, 1]
+    assert charged(response) == key.balance.spent == 1000 * response.json()["usage"]["prompt_tokens"] > 0
