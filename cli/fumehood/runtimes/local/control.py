@@ -19,6 +19,11 @@ from fumehood.runtimes.local.service import Spec
 from fumehood.runtimes.local.supervisor import CONTROL_SOCKET
 from fumehood_core.errors import SetupError
 
+_OTHER_SETTINGS = (
+    "Waiting for another command, which uses this lab with other models, provider keys or mode. If that is "
+    "`serve`, `chat`, `mcp` or `run --watch`, stop it, and start it again with the same settings."
+)
+
 
 @dataclass(frozen=True)
 class Status:
@@ -61,7 +66,7 @@ class Control:
 
     def configure(self, specs: Mapping[str, Spec | None], port: int | None = None) -> None:
         if self.ask("configure", specs=specs, port=port).busy:
-            print("Waiting for another command, which uses this lab with other settings.", file=sys.stderr)
+            print(_OTHER_SETTINGS, file=sys.stderr)
         while self.status.busy:
             time.sleep(0.2)
             self.ask("configure", specs=specs, port=port)
