@@ -22,6 +22,9 @@ LAB_FILES = (
 """What `init` copies. The wheel carries these and the next."""
 IMAGE_FILES = ("Dockerfile", ".dockerignore", "requirements.lock", "requirements-ocr.lock")
 
+UPLOADS = "uploads"
+"""The API's folder in an input."""
+
 
 def templates() -> Path:
     """The built-in lab: packed beside this module in a wheel, and otherwise the checkout itself."""

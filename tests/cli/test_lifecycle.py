@@ -5,6 +5,7 @@ import urllib.request
 
 import pytest
 
+from fumehood.commands import init
 from support.lab import Lab
 from support.model import ScriptedModel, hang
 from support.processes import alive, eventually, family_of
@@ -98,3 +99,12 @@ def test_init_overwrites_nothing(own_lab):
     assert own_lab.fumehood("init", ".").returncode == 0
     assert (own_lab.root / "agent/pipeline.yaml").read_text() == "mine"
     assert (own_lab.root / "gateway/config.yaml").exists()
+
+
+def test_init_leaves_a_checkouts_uploads_behind(tmp_path, monkeypatch):
+    for name in ("input/items/sample.txt", "input/items/uploads/ann/private.txt"):
+        (tmp_path / "checkout" / name).parent.mkdir(parents=True)
+        (tmp_path / "checkout" / name).touch()
+    monkeypatch.setattr("fumehood.lab.templates", lambda: tmp_path / "checkout")
+    init.command.callback(tmp_path / "lab")
+    assert [path.name for path in (tmp_path / "lab/input/items").iterdir()] == ["sample.txt"]

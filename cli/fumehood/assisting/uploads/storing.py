@@ -6,6 +6,7 @@ import re
 import unicodedata
 from pathlib import Path
 
+from fumehood.lab import UPLOADS
 from fumehood.locks import locked
 from fumehood_core.errors import SetupError
 from fumehood_core.folders import Folder
@@ -22,7 +23,7 @@ class OverQuota(SetupError):
 
 def folder_of(user: str) -> str:
     """One user's names then tell nothing of another's."""
-    return f"uploads/{user}"
+    return f"{UPLOADS}/{user}"
 
 
 def safe_name(untrusted: str) -> tuple[str, str]:
