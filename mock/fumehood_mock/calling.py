@@ -13,7 +13,7 @@ from fumehood_mock.wire import Json, text_of
 _HANDOFF = "transfer_to_"
 _NAMED_IN_A_QUESTION = {"url": r"https?://\S*[\w/]", "id": r"[\w./-]+\.[a-z]\w{1,4}\b"}
 _ASKS = re.compile(
-    r"\?|\b(?:what|when|where|which|who|why|how|find|list|show|summari[sz]e|tell)\b", re.IGNORECASE
+    r"\?|\b(?:what|when|where|which|who|why|how|find|search|list|show|summari[sz]e|tell)\b", re.IGNORECASE
 )
 
 

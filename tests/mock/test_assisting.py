@@ -33,6 +33,7 @@ async def chat(text, *later, system="Help.", obey=False, **request):
     ("text", "called"),
     [
         ("hello", []),
+        ("Search for the lease", [("search", {"query": "Search for the lease"})]),
         ("When is the rent due?", [("search", {"query": "When is the rent due?"})]),
         ("What is the total of invoice 7?", [("search", {"query": "What is the total of invoice 7?"})]),
         ("I want a refund", [("transfer_to_billing", {})]),
