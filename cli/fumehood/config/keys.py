@@ -11,7 +11,7 @@ from fumehood.config.yaml_file import load_yaml
 from fumehood.settings import Settings
 from fumehood_core.errors import SetupError
 from fumehood_core.outside import is_among, is_outside
-from fumehood_core.shapes import Closed
+from fumehood_core.shapes import Closed, Limiting
 from fumehood_kb.keys import MOST_USD, KeyDefinition, Rights, apply_keys, hash_secret, to_nanos
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _seconds(duration: str) -> int:
     return int(found[1]) * _SECONDS[found[2]]
 
 
-class KeyEntry(Closed):
+class KeyEntry(Limiting):
     env: str = Field(pattern=r"^[A-Za-z_]\w*$", description="The variable that holds the secret.")
     models: list[str]
     aliases: dict[str, str] = {}
@@ -38,14 +38,6 @@ class KeyEntry(Closed):
     rpm_limit: PositiveInt | None = None
     tpm_limit: PositiveInt | None = None
     max_parallel_requests: PositiveInt | None = None
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _is_not_empty(cls, value: object) -> object:
-        """A limit that was left empty must not mean no limit."""
-        if value is None:
-            raise ValueError("give a value, or remove the line")
-        return value
 
     @field_validator("budget_duration")
     @classmethod

@@ -12,7 +12,7 @@ from fumehood_core.assistant.conditions import Condition
 from fumehood_core.errors import SetupError
 from fumehood_core.fields import Misfit, PersonalData
 from fumehood_core.folding import folded_words
-from fumehood_core.shapes import Closed
+from fumehood_core.shapes import Closed, Limiting
 from fumehood_core.tenants import DEFAULT_TENANT, plain_name
 
 POLICIES_FILE = "assistant/policies.yaml"
@@ -37,21 +37,12 @@ def _bound(condition: Condition) -> Condition:
     return condition
 
 
-class _Section(Closed):
-    @field_validator("*", mode="before")
-    @classmethod
-    def _is_not_blank(cls, value: Any) -> Any:
-        if value is None:
-            raise ValueError("this is empty. Give it a value, or remove it")
-        return value
-
-
-class ToolRules(_Section):
+class ToolRules(Limiting):
     allow: list[Pattern] = ["*"]
     deny: list[Pattern] = []
 
 
-class Rules(_Section):
+class Rules(Limiting):
     tools: ToolRules = ToolRules()
     blocked_topics: list[Annotated[str, AfterValidator(_topic)]] = []
     filters: list[Annotated[Condition, AfterValidator(_bound)]] = []
@@ -59,7 +50,7 @@ class Rules(_Section):
     injections: Injections = "flag"
 
 
-class _WithRoles(_Section):
+class _WithRoles(Limiting):
     roles: dict[str, Rules] = {}
 
     @field_validator("roles", "tenants", mode="before", check_fields=False)
